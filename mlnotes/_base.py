@@ -1,0 +1,62 @@
+"""What every estimator of the package has in common."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mlnotes import metrics
+from mlnotes._checks import check_same_rows
+from mlnotes._labels import as_observed
+from mlnotes._typing import Array, Matrix, MatrixLike
+
+
+class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
+    """Validation, tags, ``predict`` and ``score``.
+
+    A subclass writes ``fit``, which starts with ``_training_data``, and
+    ``decision_function``, which starts with ``_new_rows`` and is positive
+    where a label is predicted.
+    """
+
+    def predict(self, X: MatrixLike) -> Array:
+        """Return the 0/1 matrix of predicted labels, of shape (n, c)."""
+        return (self.decision_function(X) > 0).astype(int)
+
+    def score(self, X: MatrixLike, y: MatrixLike) -> float:
+        """Return the micro-averaged F1 of ``predict(X)`` against ``y``."""
+        return metrics.f1(y, self.predict(X), average="micro")
+
+    def _features(self, X: MatrixLike, *, reset: bool) -> Matrix:
+        """Return X as a finite float array, or as a CSR array."""
+        X = validate_data(
+            self, X, reset=reset, accept_sparse="csr", dtype=np.float64
+        )
+        return sparse.csr_array(X) if sparse.issparse(X) else X
+
+    def _training_data(
+        self, X: MatrixLike, y: MatrixLike, *, reset: bool = True
+    ) -> tuple[Matrix, Array]:
+        """Return the features and the 0/1 matrix of observed labels."""
+        X, Y = self._features(X, reset=reset), as_observed(y)
+        check_same_rows(X, Y)
+        if reset:
+            self.classes_ = np.arange(Y.shape[1])
+        return X, Y
+
+    def _new_rows(self, X: MatrixLike) -> Matrix:
+        """Return the features of rows to score with a fitted model."""
+        check_is_fitted(self)
+        return self._features(X, reset=False)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Any = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.target_tags.multi_output = True
+        tags.target_tags.single_output = False
+        tags.classifier_tags.multi_class = False
+        tags.classifier_tags.multi_label = True
+        return tags

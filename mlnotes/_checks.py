@@ -1,0 +1,77 @@
+"""Checks of arguments and sizes, each with a message that names the cause."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+
+from mlnotes._typing import Matrix
+
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def check_weight(value: Any, name: str, *, positive: bool = False) -> None:
+    """Require a finite number that is non-negative, or else positive."""
+    is_number = isinstance(value, Real) and np.isfinite(float(value))
+    if not is_number or value < 0 or (positive and value == 0):
+        kind = "positive" if positive else "non-negative"
+        raise ValueError(
+            f"{name} must be a finite {kind} number, got {value!r}."
+        )
+
+
+def check_count(value: Any, name: str, *, least: int = 1) -> None:
+    """Require a whole number of at least ``least``."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(
+            f"{name} must be a whole number of at least {least}, "
+            f"got {value!r}."
+        )
+
+
+def check_choice(value: Any, name: str, choices: Collection[str]) -> None:
+    """Require one of the named options."""
+    if not isinstance(value, str) or value not in choices:
+        options = ", ".join(map(repr, choices))
+        raise ValueError(f"{name} must be one of {options}, got {value!r}.")
+
+
+def check_same_rows(X: Matrix, Y: Matrix) -> None:
+    """Require a row of labels for each row of features."""
+    if X.shape[0] != Y.shape[0]:
+        raise ValueError(
+            f"X has {X.shape[0]} rows but Y has {Y.shape[0]}: they need one "
+            "row each for every sample."
+        )
+
+
+def check_symmetric(A: Matrix, name: str) -> None:
+    """Require a square matrix that is symmetric up to rounding."""
+    if A.ndim != 2 or A.shape[0] != A.shape[1]:
+        raise ValueError(f"{name} must be square, got shape {A.shape}.")
+    difference = abs(A - A.T)
+    if difference.max() > 1e-6 * abs(A).max():
+        i, j = divmod(int(difference.argmax()), A.shape[1])
+        raise ValueError(
+            f"{name} must be symmetric, but entry ({i}, {j}) is {A[i, j]:g} "
+            f"and entry ({j}, {i}) is {A[j, i]:g}."
+        )
+
+
+def require_memory(n_bytes: float, what: str, advice: str = "") -> None:
+    """Raise MemoryError now, rather than be killed half-way through."""
+    if n_bytes < 1e8:
+        return
+    available = psutil.virtual_memory().available
+    if _CONTAINER_LIMIT.exists():
+        limit = _CONTAINER_LIMIT.read_text().strip()
+        if limit.isdigit():
+            available = min(available, int(limit))
+    if n_bytes > available:
+        raise MemoryError(
+            f"{what} needs about {n_bytes / 1e9:,.1f} GB of memory and "
+            f"{available / 1e9:,.1f} GB is available. {advice}".strip()
+        )

@@ -1,0 +1,99 @@
+"""The one reading of a label matrix: 1 present, 0 absent, NaN unknown."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+
+from mlnotes._checks import require_memory
+from mlnotes._typing import Array, Matrix, MatrixLike
+
+_FORMAT = (
+    "Labels must be a binary matrix with a row for each item and a column "
+    "for each label, holding 0/1, -1/+1 or booleans, and NaN for unknown. "
+    "Convert lists of labels with sklearn.preprocessing.MultiLabelBinarizer."
+)
+
+
+def as_labels(Y: MatrixLike, name: str = "Y") -> Array:
+    """Return Y as a new dense float matrix of 1, 0 and NaN.
+
+    Nested lists are always the rows of a matrix, never lists of label
+    indices. A vector is a single label.
+    """
+    if sparse.issparse(Y):
+        require_memory(8 * np.prod(Y.shape), f"{name} of shape {Y.shape}")
+        Y = Y.toarray()
+    values = _as_floats(Y, name)
+    if values.ndim == 1:
+        values = values[:, None]
+    if values.ndim != 2 or values.size == 0:
+        raise ValueError(f"{name} has shape {values.shape}. {_FORMAT}")
+    _check_values(
+        values.ravel(), lambda k: divmod(k, values.shape[1]), name, False
+    )
+    return np.maximum(values, 0.0)
+
+
+def as_observed(Y: MatrixLike, name: str = "Y") -> Array:
+    """Return the dense 0/1 matrix of observed labels: unknown becomes 0."""
+    labels = as_labels(Y, name)
+    return np.fmax(labels, 0.0, out=labels)
+
+
+def as_observed_csr(Y: MatrixLike, name: str = "Y") -> Matrix:
+    """Like `as_observed`, but as CSR, and never densifying a sparse Y."""
+    if not sparse.issparse(Y) or Y.ndim != 2 or 0 in Y.shape:
+        return sparse.csr_array(as_observed(Y, name))
+    cells = sparse.coo_array(Y, dtype=float, copy=True)
+    cells.sum_duplicates()
+    _check_values(
+        cells.data,
+        lambda k: (cells.row[k], cells.col[k]),
+        name,
+        implicit_zeros=cells.nnz < np.prod(Y.shape),
+    )
+    return sparse.csr_array(cells == 1, dtype=float)
+
+
+def _as_floats(Y: MatrixLike, name: str) -> Array:
+    if Y is None:
+        raise ValueError(
+            "This method requires y to be passed, but the target y is "
+            f"None. {_FORMAT}"
+        )
+    if hasattr(Y, "isna") and np.asarray(Y).dtype == object:
+        Y = Y.astype(object).mask(Y.isna(), np.nan)  # pandas' own NA
+    try:
+        values = np.asarray(Y)
+    except ValueError:
+        raise ValueError(
+            f"The rows of {name} differ in length. {_FORMAT}"
+        ) from None
+    if values.dtype.kind not in "biuf":
+        for cell, value in np.ndenumerate(values.astype(object)):
+            if not isinstance(value, int | float | np.bool | np.number | None):
+                where = ", ".join(map(str, cell))
+                raise ValueError(f"{name}[{where}] is {value!r}. {_FORMAT}")
+    return values.astype(float, copy=False)
+
+
+def _check_values(
+    values: Array,
+    locate: Callable[[int], tuple[int, int]],
+    name: str,
+    implicit_zeros: bool,
+) -> None:
+    zero, minus = values == 0, values == -1
+    bad = ~(zero | minus | (values == 1) | np.isnan(values))
+    if bad.any():
+        first = int(bad.argmax())
+        i, j = locate(first)
+        raise ValueError(f"{name}[{i}, {j}] is {values[first]:g}. {_FORMAT}")
+    if minus.any() and (implicit_zeros or zero.any()):
+        i, j = locate(int(minus.argmax()))
+        raise ValueError(
+            f"{name}[{i}, {j}] is -1 and other cells are 0, so either could "
+            "mean unknown. Write labels as 0/1 or as -1/+1, with NaN for "
+            "unknown."
+        )
