@@ -1,0 +1,84 @@
+"""Proximal maps, and the norms that they belong to."""
+
+import numpy as np
+
+from mlnotes._checks import check_weight
+from mlnotes._typing import Array
+
+
+def nuclear_norm(A: Array) -> float:
+    """Sum of the singular values."""
+    return float(np.linalg.svd(A, compute_uv=False).sum())
+
+
+def l21_norm(A: Array) -> float:
+    """Sum of the Euclidean norms of the columns."""
+    return float(np.linalg.norm(A, axis=0).sum())
+
+
+def soft_threshold(A: Array, tau: float) -> Array:
+    """Minimise ``tau |Z|_1 + |Z - A|^2 / 2``, entry by entry.
+
+    Examples
+    --------
+    >>> soft_threshold(np.array([3.0, 0.5, -2.0]), 1.0)
+    array([ 2.,  0., -1.])
+    """
+    check_weight(tau, "tau")
+    return np.sign(A) * np.maximum(np.abs(A) - tau, 0.0)
+
+
+def svt(A: Array, tau: float) -> Array:
+    """Minimise ``tau |Z|_* + |Z - A|^2 / 2``.
+
+    Singular value thresholding: every singular value of the
+    matrix ``A`` falls by ``tau`` and stops at zero.
+
+    Examples
+    --------
+    >>> svt(np.diag([3.0, 1.0]), 2.0)
+    array([[1., 0.],
+           [0., 0.]])
+    """
+    U, sigma, Vt = np.linalg.svd(A, full_matrices=False)
+    return (U * soft_threshold(sigma, tau)) @ Vt
+
+
+def shrink_columns(A: Array, tau: float) -> Array:
+    """Minimise ``tau |E|_21 + |E - A|^2 / 2``.
+
+    Every column of the matrix ``A`` keeps its direction and gets
+    shorter by ``tau``. A column shorter than that vanishes.
+
+    Examples
+    --------
+    >>> shrink_columns(np.array([[3.0, 0.3], [4.0, 0.4]]), 2.5)
+    array([[1.5, 0. ],
+           [2. , 0. ]])
+    """
+    length = np.linalg.norm(A, axis=0)
+    shorter = soft_threshold(length, tau)
+    return A * (shorter / np.where(length > 0, length, 1.0))
+
+
+def project_simplex(v: Array, total: float = 1.0) -> Array:
+    """Return the nearest ``x >= 0`` to ``v`` that sums to ``total``.
+
+    The answer is ``max(v - theta, 0)`` for one number ``theta``,
+    which sorting finds.
+
+    Examples
+    --------
+    >>> project_simplex(np.array([1.0, 0.5, -1.0]))
+    array([0.75, 0.25, 0.  ])
+    """
+    check_weight(total, "total")
+    v = np.asarray(v, dtype=float)
+    if v.ndim != 1 or v.size == 0 or not np.isfinite(v).all():
+        raise ValueError("v must be a non-empty finite vector.")
+    v = v - v.max()  # same answer, and no digits lost to an offset
+    ranked = np.sort(v)[::-1]
+    # thetas[k] is the answer if the k + 1 largest stay positive.
+    thetas = (ranked.cumsum() - total) / np.arange(1, len(v) + 1)
+    theta = thetas[ranked >= thetas][-1]
+    return np.maximum(v - theta, 0.0)
