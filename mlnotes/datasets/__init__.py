@@ -1,0 +1,7 @@
+"""Data sets: bundled, generated, downloaded or read from a file."""
+
+from mlnotes.datasets.catalogue import load
+from mlnotes.datasets.dataset import Dataset
+from mlnotes.datasets.generators import make_digit_pictures, make_label_groups
+
+__all__ = ["Dataset", "load", "make_digit_pictures", "make_label_groups"]
