@@ -1,0 +1,40 @@
+"""Fixtures for all the tests."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from mlnotes import datasets
+from tests import sklearn_checks
+
+
+@pytest.fixture(scope="session")
+def yeast():
+    return datasets.load("yeast")
+
+
+@pytest.fixture
+def check_sklearn():
+    return sklearn_checks.run
+
+
+def _folder(variable, holds):
+    if not os.environ.get(variable) or not Path(os.environ[variable]).is_dir():
+        pytest.skip(f"{variable} does not name a folder with {holds}")
+    return Path(os.environ[variable])
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    return _folder("MLNOTES_DATA", "the downloaded data sets")
+
+
+@pytest.fixture(scope="session")
+def formats():
+    return _folder("MLNOTES_FORMATS", "sample files and expected.json")
+
+
+@pytest.fixture(scope="session")
+def canonical():
+    return _folder("MLNOTES_CANONICAL", "the data sets as .npz arrays")
