@@ -1,0 +1,10 @@
+"""The ``mlnotes`` command: argument parsing and printing only.
+
+Each subcommand is a module whose ``add_parser(subparsers)`` sets ``run``, a
+function of the parsed arguments. It imports the numerical libraries inside
+``run``, so that ``--help`` answers at once.
+"""
+
+from mlnotes.cli.entry import main
+
+__all__ = ["main"]
