@@ -1,6 +1,6 @@
 """A data set in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from mlnotes._typing import Matrix
 
@@ -24,6 +24,8 @@ class Dataset:
         there is no such split.
     name, citation, licence : str
         What the data is, whom to credit and on what terms it comes.
+    roles : dict of str to str
+        For a table, what each of its columns was taken to be.
     """
 
     X: Matrix
@@ -35,6 +37,7 @@ class Dataset:
     name: str = ""
     citation: str = ""
     licence: str = ""
+    roles: dict[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         (n, d), c = self.X.shape, self.Y.shape[1]

@@ -1,0 +1,161 @@
+"""From a path to bytes or text, whatever the packing and the encoding."""
+
+import bz2
+import codecs
+import gzip
+import io
+import os
+import re
+import zlib
+from pathlib import Path
+from typing import TypeAlias
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MAX_BYTES = 2**30
+PACKED_SUFFIXES = (".gz", ".bz2")
+
+# UTF-32 LE comes first, since its mark begins with that of UTF-16 LE.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
+
+def fault(path: PathLike, cause: str, line: int | None = None) -> ValueError:
+    """Return the one-line error that names a file, a line and a cause."""
+    where = f"{path}" if line is None else f"{path}, line {line}"
+    return ValueError(" ".join(f"{where}: {cause}".splitlines()))
+
+
+def inner_suffix(path: PathLike) -> str:
+    """Return the suffix in lower case, looking past .gz and .bz2.
+
+    >>> inner_suffix("a.CSV.gz")
+    '.csv'
+    """
+    return unpacked_name(path).suffix.lower()
+
+
+def unpacked_name(path: PathLike) -> Path:
+    """Return the path without its .gz or .bz2."""
+    path = Path(path)
+    packed = path.suffix.lower() in PACKED_SUFFIXES
+    return path.with_suffix("") if packed else path
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """Return a file's content, unpacked if it begins like gzip or bzip2.
+
+    Raises FileNotFoundError if there is no such file, and ValueError if it
+    is a folder, unreadable, damaged, empty or larger than `MAX_BYTES`.
+    """
+    source = Path(path).expanduser()
+    if source.is_dir():
+        raise fault(path, "this is a folder; name a file in it.")
+    try:
+        with source.open("rb") as stream:
+            _check_size(os.fstat(stream.fileno()).st_size, path)
+            raw = _drain(stream, path)
+    except FileNotFoundError:
+        raise FileNotFoundError(f"{path}: there is no such file.") from None
+    except OSError as error:
+        raise fault(path, f"cannot be read ({error.strerror}).") from None
+    try:
+        if raw.startswith(b"\x1f\x8b"):
+            raw = _drain(gzip.GzipFile(fileobj=io.BytesIO(raw)), path)
+        elif re.match(rb"BZh[1-9](1AY&SY|\x17rE8P)", raw):
+            raw = _drain(bz2.BZ2File(io.BytesIO(raw)), path)
+    except (OSError, EOFError, zlib.error) as error:
+        raise fault(
+            path,
+            f"the packed file is damaged or cut short ({error}); "
+            "get a new copy.",
+        ) from None
+    if not raw or raw.isspace():
+        raise fault(path, "the file is empty.")
+    return raw
+
+
+def decode(raw: bytes, path: PathLike) -> str:
+    """Return the text in UTF-8, UTF-16 or Windows-1252 bytes, with no mark.
+
+    Line ends are left as they are.
+    """
+    declared = _declared_encoding(raw)
+    try:
+        text = raw.decode(declared or "utf-8")
+    except UnicodeDecodeError as error:
+        if declared:
+            raise _bad_byte(error, declared, path) from None
+        text = _decode_windows(raw, error, path)
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise fault(
+            path, "a zero byte: the file is damaged or is not text.", line
+        )
+    text = text.lstrip("\ufeff")
+    if not text or text.isspace():
+        raise fault(path, "the file is empty.")
+    return text
+
+
+def _drain(stream: io.BufferedIOBase, path: PathLike) -> bytes:
+    content = io.BytesIO()
+    while piece := stream.read(2**24):
+        _check_size(content.tell() + len(piece), path)
+        content.write(piece)
+    return content.getvalue()
+
+
+def _check_size(size: int, path: PathLike) -> None:
+    if size > MAX_BYTES:
+        raise fault(
+            path,
+            f"larger than the limit of {MAX_BYTES / 2**20:,.0f} MiB unpacked; "
+            "split it or read a part.",
+        )
+
+
+def _declared_encoding(raw: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if raw.startswith(mark):
+            return encoding
+    # In UTF-16 every digit, comma and line end has a zero byte, always on
+    # the same side. One stray zero byte is damage, not an encoding.
+    head = raw[:65536]
+    even, odd = head[::2].count(0), head[1::2].count(0)
+    if max(even, odd) > max(2 * min(even, odd), len(head) / 1000, 1):
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return None
+
+
+def _decode_windows(
+    raw: bytes, utf8_error: UnicodeDecodeError, path: PathLike
+) -> str:
+    # Windows-1252 hardly ever forms a UTF-8 sequence by chance, so if most
+    # accents are sound UTF-8, falling back would garble every one of them.
+    lenient = raw.decode("utf-8", "replace")
+    bad = lenient.count("\ufffd")
+    sound = len(lenient) - len(lenient.encode("ascii", "ignore")) - bad
+    if sound > bad:
+        raise _bad_byte(utf8_error, "utf-8", path) from None
+    try:
+        return raw.decode("cp1252")
+    except UnicodeDecodeError as error:
+        raise _bad_byte(error, "UTF-8 or Windows-1252", path) from None
+
+
+def _bad_byte(
+    error: UnicodeDecodeError, encoding: str, path: PathLike
+) -> ValueError:
+    before = error.object[: error.start].decode(error.encoding, "replace")
+    return fault(
+        path,
+        f"byte 0x{error.object[error.start]:02x} is not {encoding} text; "
+        "if this is a text file, save it again as UTF-8.",
+        before.count("\n") + 1,
+    )
