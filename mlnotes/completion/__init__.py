@@ -1,0 +1,5 @@
+"""Completing labels with probabilities."""
+
+from mlnotes.completion.estimator import LabelCompleter
+
+__all__ = ["LabelCompleter"]

@@ -1,0 +1,97 @@
+"""Judge a method with no ground truth: hide a known tag, and look for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlnotes._labels import as_observed_csr
+from mlnotes._typing import Array, Matrix, MatrixLike, Seed
+
+MOST_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class SelfCheck:
+    """How often a hidden tag was found among its row's absent tags.
+
+    Attributes
+    ----------
+    rows : int
+        The rows that had a tag hidden. If there were none, the shares are
+        NaN.
+    first, first_five : float
+        The share of hidden tags that the method ranked first, and among
+        its first five.
+    frequency_first, frequency_first_five : float
+        The same for suggesting the commonest tags.
+    """
+
+    rows: int
+    first: float
+    first_five: float
+    frequency_first: float
+    frequency_first_five: float
+
+
+def hide_one_check(
+    method: Callable[[Matrix], Array], Y: MatrixLike, random_state: Seed = 0
+) -> SelfCheck:
+    """Hide one tag in some rows, run a method, and see where it ranks them.
+
+    Rows with two tags or more are tested, or, if they are fewer than 20, any
+    row with a tag. At most a third of all rows lose a tag, and at most
+    2,000, so the method sees nearly the data that it will really have.
+
+    Parameters
+    ----------
+    method : callable
+        Takes a 0/1 CSR array of shape (n, c) and returns scores of that
+        shape. It must learn from that array alone, not from ``Y``.
+    Y : array-like or sparse matrix of shape (n, c)
+        The observed labels.
+    random_state : int, Generator or None
+        Chooses the rows and tags; one seed gives all methods the same test.
+
+    Examples
+    --------
+    >>> Y = [[1, 1, 0, 0], [0, 0, 1, 1]] * 30
+    >>> check = hide_one_check(lambda Y: (Y @ Y.T @ Y).toarray(), Y)
+    >>> check.rows, check.first
+    (20, 1.0)
+    """
+    Y = as_observed_csr(Y)
+    rng = np.random.default_rng(random_state)
+    shown = np.diff(Y.indptr)
+    rows = np.flatnonzero(shown >= (2 if np.sum(shown >= 2) >= 20 else 1))
+    rows = rng.permutation(rows)[: min(MOST_ROWS, len(shown) // 3)]
+    if len(rows) == 0:
+        return SelfCheck(0, np.nan, np.nan, np.nan, np.nan)
+
+    cells = Y.indptr[rows] + rng.integers(shown[rows])
+    hidden = Y.indices[cells]
+    rest = Y.copy()
+    rest.data[cells] = 0
+    rest.eliminate_zeros()
+
+    absent = rest[rows].toarray() == 0
+    frequency = np.broadcast_to(rest.sum(axis=0), absent.shape)
+    scores = np.asarray(method(rest))
+    if scores.shape != Y.shape or np.isnan(scores[rows]).any():
+        raise ValueError(
+            f"The method must return scores of shape {Y.shape} with no NaN; "
+            f"its scores have shape {scores.shape}."
+        )
+    return SelfCheck(
+        len(rows),
+        *_found(scores[rows], absent, hidden),
+        *_found(frequency, absent, hidden),
+    )
+
+
+def _found(scores: Array, absent: Array, hidden: Array) -> list[float]:
+    """Shares found first and in the first five; ties count as a lottery."""
+    own = scores[np.arange(len(hidden)), hidden][:, None]
+    above = np.sum(absent & (scores > own), axis=1)
+    tied = np.sum(absent & (scores == own), axis=1)
+    return [float(np.clip((k - above) / tied, 0, 1).mean()) for k in (1, 5)]
