@@ -1,0 +1,274 @@
+"""WELL as a scikit-learn estimator."""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import Tags, gen_batches
+from tqdm import tqdm
+
+from mlnotes._base import MultiLabelClassifier
+from mlnotes._checks import (
+    check_choice,
+    check_count,
+    check_weight,
+    require_memory,
+)
+from mlnotes._kernels import rbf, squared_distances
+from mlnotes._typing import Array, Matrix, MatrixLike
+from mlnotes.optim import solve_box_qp
+from mlnotes.well import alignment, solver
+from mlnotes.well.blocks import split_rows
+from mlnotes.well.similarity import (
+    DEFAULT_PULL,
+    check_similarity,
+    rbf_similarity,
+    width_for_pull,
+)
+
+_DENSE_LIMIT = 3000
+_BLOCK_SIZE = 1500
+
+
+class WELL(MultiLabelClassifier):
+    """Complete a label matrix in which a 0 only means "not observed".
+
+    For each observed column y it minimises, over f in ``{0, 1}^n``, ::
+
+        sum(f) + alpha sum_ij K_ij (f_i - f_j)^2
+               + beta sum_i y_i (1 - f_i)^2
+
+    by relaxing f to ``[0, 1]^n`` and rounding at the best threshold. K is a
+    similarity between rows, first aligned to y.
+
+    Parameters
+    ----------
+    alpha : float, default=100
+        The cost of giving similar rows different labels.
+    beta : float, default=10
+        The cost of doubting an observed label.
+    gamma : float or "cv", default=1e4
+        How closely each label's similarity stays to the base one.
+        ``np.inf`` turns alignment off, which is the paper's WELLMINUS.
+        ``"cv"`` is the paper's choice from 1, 10, ..., 1e4 by five-fold
+        alignment; that criterion is nearly flat, and small values add far
+        too many labels.
+    width : float or "auto", default="auto"
+        The h of the similarity ``exp(-distance^2 / (2 h^2))``. ``"auto"``
+        picks it to give the median row the pull ``pull``.
+    pull : float, default=0.25
+        ``2 alpha`` times a row's degree. More pull adds more labels. The
+        default was picked on the yeast data.
+    similarity : {"rbf", "precomputed"}, default="rbf"
+        With ``"precomputed"``, X is the symmetric, non-negative n x n
+        similarity, and new rows are their similarities to the n rows.
+    block_size : int, None or "auto", default="auto"
+        Split the rows into blocks of at most this many neighbours, and set
+        the similarity between blocks to zero. That approximation makes time
+        and memory linear in n. None never splits. ``"auto"`` makes blocks
+        of 1,500 when there are more than 3,000 rows.
+    alignment_solver : {"auto", "smo", "projection", "cvxpy"}, default="auto"
+        All give the same answer. ``"auto"`` is the projection.
+    qp_solver : {"auto", "active_set", "cvxpy"}, default="auto"
+        Both give the same answer. ``"auto"`` is the active set.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Attributes
+    ----------
+    transduction_ : ndarray of shape (n, c)
+        The completed 0/1 matrix. It holds every observed label.
+    scores_ : ndarray of shape (n, c)
+        The relaxed f. It ranks the rows for a label; it is no probability.
+    width_ : float or None
+        The width used; None for a precomputed similarity.
+    gamma_ : float
+        The gamma used.
+    gamma_scores_ : dict
+        With ``gamma="cv"``, the held-out alignment of each candidate.
+    n_blocks_ : int
+        1 if nothing was approximated.
+
+    Examples
+    --------
+    >>> X = [[0.0], [0.1], [5.0], [5.1]]
+    >>> WELL(width=1).fit(X, [[1], [0], [0], [0]]).transduction_.ravel()
+    array([1, 1, 0, 0])
+    """
+
+    def __init__(
+        self,
+        alpha: float = 100.0,
+        beta: float = 10.0,
+        gamma: float | str = 1e4,
+        *,
+        width: float | str = "auto",
+        pull: float = DEFAULT_PULL,
+        similarity: str = "rbf",
+        block_size: int | str | None = "auto",
+        alignment_solver: str = "auto",
+        qp_solver: str = "auto",
+        verbose: bool = False,
+    ) -> None:
+        self.alpha = alpha
+        self.beta = beta
+        self.gamma = gamma
+        self.width = width
+        self.pull = pull
+        self.similarity = similarity
+        self.block_size = block_size
+        self.alignment_solver = alignment_solver
+        self.qp_solver = qp_solver
+        self.verbose = verbose
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Complete the observed labels ``y``, of shape (n, c)."""
+        self._check_parameters()
+        X, Y = self._training_data(X, y)
+        if self.similarity == "precomputed":
+            check_similarity(X)
+        blocks = self._split(X)
+        self.n_blocks_ = len(blocks)
+        self.width_ = self._choose_width(X, blocks)
+        self._rows = X.copy() if self.similarity == "rbf" else None
+
+        self.scores_ = np.zeros(Y.shape)
+        self.transduction_ = np.zeros(Y.shape, dtype=int)
+        solve = self._box_solver()
+        for_each_label = tqdm(
+            self._label_similarities(X, Y, blocks),
+            desc="WELL",
+            total=Y.shape[1],
+            unit="label",
+            disable=not self.verbose,
+        )
+        for k, K in enumerate(for_each_label):
+            self.scores_[:, k], self.transduction_[:, k] = (
+                solver.complete_label(
+                    Y[:, k], K, blocks, self.alpha, self.beta, solve
+                )
+            )
+        return self
+
+    def decision_function(self, X: MatrixLike) -> Array:
+        """Score new rows: how much giving each label lowers the objective.
+
+        The paper has no such rule. This one joins a new row to the
+        completed rows by the base similarity, and leaves those fixed.
+        """
+        X = self._new_rows(X)
+        votes = 2.0 * self.transduction_ - 1
+        if self.width_ is None:
+            check_similarity(X, training=False)
+            return 2 * self.alpha * (X @ votes) - 1
+        batches = gen_batches(X.shape[0], max(1, 10**7 // len(votes)))
+        pulls = [
+            rbf(squared_distances(X[rows], self._rows), self.width_) @ votes
+            for rows in batches
+        ]
+        return 2 * self.alpha * np.vstack(pulls) - 1
+
+    def _check_parameters(self) -> None:
+        check_weight(self.alpha, "alpha")
+        check_weight(self.beta, "beta")
+        check_weight(self.pull, "pull", positive=True)
+        if self.gamma not in ("cv", np.inf):
+            check_weight(self.gamma, 'gamma, unless "cv",', positive=True)
+        if self.width != "auto":
+            check_weight(self.width, 'width, unless "auto",', positive=True)
+        if self.block_size not in ("auto", None):
+            check_count(self.block_size, "block_size", least=2)
+        check_choice(self.similarity, "similarity", ["rbf", "precomputed"])
+        check_choice(
+            self.alignment_solver,
+            "alignment_solver",
+            ["auto", "smo", "projection", "cvxpy"],
+        )
+        check_choice(
+            self.qp_solver, "qp_solver", ["auto", "active_set", "cvxpy"]
+        )
+
+    def _split(self, X: Matrix) -> list[Array]:
+        n = X.shape[0]
+        if self.block_size == "auto":
+            size = n if n <= _DENSE_LIMIT else _BLOCK_SIZE
+        else:
+            size = min(n, int(self.block_size or n))
+        # Every block's eigenvectors, and the work space of one block.
+        require_memory(
+            8 * (n * size + 6 * size**2),
+            f"WELL on {n:,} rows, with {size:,} x {size:,} similarities,",
+            "Pass a smaller block_size.",
+        )
+        return split_rows(X, size)
+
+    def _choose_width(self, X: Matrix, blocks: list[Array]) -> float | None:
+        if self.similarity == "precomputed":
+            return None
+        if self.width != "auto":
+            return float(self.width)
+        step = -(-X.shape[0] // _DENSE_LIMIT)
+        size = max(map(len, blocks))
+        # Padding is at distance zero, and so is left out of the pull.
+        sample = [
+            np.pad(
+                squared_distances(X[rows[::step]], X[rows]),
+                [(0, 0), (0, size - len(rows))],
+            )
+            for rows in blocks
+        ]
+        return width_for_pull(np.vstack(sample), self.alpha, self.pull)
+
+    def _base_similarity(self, X: Matrix, rows: Array) -> Array:
+        if self.width_ is not None:
+            return rbf_similarity(X[rows], self.width_)
+        K = X[np.ix_(rows, rows)]
+        K = K.toarray() if sparse.issparse(K) else K
+        return (K + K.T) / 2
+
+    def _label_similarities(
+        self, X: Matrix, Y: Array, blocks: list[Array]
+    ) -> Iterator[Iterator[Array | None]]:
+        """Settle gamma, and return the blocks of each label's similarity."""
+        bases = (self._base_similarity(X, rows) for rows in blocks)
+        if self.gamma == np.inf:
+            self.gamma_ = np.inf
+            shared = list(bases)
+            return (iter(shared) for _ in Y.T)
+        spectra = [alignment.spectrum(K) for K in bases]
+        if self.gamma == "cv":
+            scores = alignment.cross_validate_gamma(spectra, blocks, Y)
+            self.gamma_scores_ = scores
+            self.gamma_ = max(scores, key=scores.__getitem__)
+        else:
+            self.gamma_ = float(self.gamma)
+        return (
+            solver.similarities_for_label(
+                y, spectra, blocks, self.gamma_, self._aligner()
+            )
+            for y in Y.T
+        )
+
+    def _aligner(self) -> solver.Aligner:
+        if self.alignment_solver == "cvxpy":
+            from mlnotes.well.reference import align_by_cvxpy
+
+            return align_by_cvxpy
+        if self.alignment_solver == "smo":
+            return alignment.align_by_smo
+        return alignment.align_by_projection
+
+    def _box_solver(self) -> solver.BoxSolver:
+        if self.qp_solver == "cvxpy":
+            from mlnotes.well.reference import box_qp_by_cvxpy
+
+            return box_qp_by_cvxpy
+        return solve_box_qp
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Any = super().__sklearn_tags__()
+        precomputed = self.similarity == "precomputed"
+        tags.input_tags.pairwise = precomputed
+        tags.input_tags.positive_only = precomputed
+        return tags
