@@ -1,0 +1,34 @@
+"""The baseline that every method of completion has to beat."""
+
+from typing import Self
+
+import numpy as np
+
+from mlnotes._typing import Array, MatrixLike
+from mlnotes.baselines._weak import WeakLabelClassifier
+
+
+class DoNothing(WeakLabelClassifier):
+    """Return the observed labels as they are, and none for a new row.
+
+    Attributes
+    ----------
+    scores_, transduction_ : ndarray of shape (n, c)
+        The observed labels.
+
+    Examples
+    --------
+    >>> DoNothing().fit([[0], [1]], [[1, 0], [0, 0]]).transduction_
+    array([[1, 0],
+           [0, 0]])
+    """
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Fit to labels y of shape (n, c); X only has to match in rows."""
+        _, Y = self._training_data(X, y)
+        self._complete(Y, Y, Y)
+        return self
+
+    def decision_function(self, X: MatrixLike) -> Array:
+        """Return -1/2 in every cell, of shape (n, c)."""
+        return np.full((self._new_rows(X).shape[0], len(self.classes_)), -0.5)

@@ -1,0 +1,57 @@
+"""Rank labels by how common they are, whatever the features."""
+
+from typing import Self
+
+import numpy as np
+
+from mlnotes._typing import Array, MatrixLike
+from mlnotes.baselines._weak import WeakLabelClassifier, check_share
+from mlnotes.baselines.elkan_noto import hidden_posterior
+
+
+class LabelFrequency(WeakLabelClassifier):
+    """Give every row the same scores: the labels' observed frequencies.
+
+    Parameters
+    ----------
+    keep_rate : float, optional
+        The share of true labels that is observed. With it, a label is
+        added to every row if an unobserved cell more likely hides it than
+        not. Without it, nothing is added.
+
+    Attributes
+    ----------
+    frequency_ : ndarray of shape (c,)
+        The share of the rows in which each label is observed.
+    scores_ : ndarray of shape (n, c)
+        ``frequency_`` in every row.
+    transduction_ : ndarray of shape (n, c)
+        The completed 0/1 labels. It holds every observed one.
+
+    Examples
+    --------
+    >>> X, Y = np.zeros((4, 1)), [[1, 0], [1, 0], [0, 1], [0, 0]]
+    >>> LabelFrequency(keep_rate=0.5).fit(X, Y).transduction_.sum(axis=0)
+    array([4, 1])
+    """
+
+    def __init__(self, *, keep_rate: float | None = None) -> None:
+        self.keep_rate = keep_rate
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Fit to labels y of shape (n, c); X only has to match in rows."""
+        _, Y = self._training_data(X, y)
+        self.keep_rate_ = 1.0 if self.keep_rate is None else self.keep_rate
+        check_share(self.keep_rate_, "keep_rate")
+        self.frequency_ = Y.mean(axis=0)
+        g = self._observed_chance(Y)
+        self._complete(Y, g, hidden_posterior(g, self.keep_rate_) > 0.5)
+        return self
+
+    def decision_function(self, X: MatrixLike) -> Array:
+        """Return ``frequency_ / keep_rate - 1/2`` for every row of X."""
+        n = self._new_rows(X).shape[0]
+        return np.tile(self.frequency_ / self.keep_rate_ - 0.5, (n, 1))
+
+    def _observed_chance(self, Y: Array) -> Array:
+        return np.tile(self.frequency_, (len(Y), 1))
