@@ -41,7 +41,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         self, X: MatrixLike, y: MatrixLike, *, reset: bool = True
     ) -> tuple[Matrix, Array]:
         """Return the features and the 0/1 matrix of observed labels."""
-        X, Y = self._features(X, reset=reset), as_observed(y)
+        Y = as_observed(y)
+        X = self._features(X, reset=reset)
         check_same_rows(X, Y)
         if reset:
             self.classes_ = np.arange(Y.shape[1])

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils import gen_batches
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from mlnotes._typing import Array, Matrix
@@ -29,6 +30,14 @@ def rbf(squared: Array, width: float) -> Array:
     # Denormal numbers would make every later product many times slower.
     exponent[exponent < -200] = -np.inf
     return np.exp(exponent, out=exponent)
+
+
+def rbf_times(A: Matrix, B: Matrix, width: float, weights: Array) -> Array:
+    """The kernel between A and B times ``weights``, in bounded memory."""
+    batches = gen_batches(A.shape[0], max(1, 10**7 // B.shape[0]))
+    return np.concatenate(
+        [rbf(squared_distances(A[i], B), width) @ weights for i in batches]
+    )
 
 
 def median_width(squared: Array) -> float:

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import Tags, gen_batches
+from sklearn.utils import Tags
 from tqdm import tqdm
 
 from mlnotes._base import MultiLabelClassifier
@@ -15,7 +15,7 @@ from mlnotes._checks import (
     check_weight,
     require_memory,
 )
-from mlnotes._kernels import rbf, squared_distances
+from mlnotes._kernels import rbf_times, squared_distances
 from mlnotes._typing import Array, Matrix, MatrixLike
 from mlnotes.optim import solve_box_qp
 from mlnotes.well import alignment, solver
@@ -162,12 +162,8 @@ class WELL(MultiLabelClassifier):
         if self.width_ is None:
             check_similarity(X, training=False)
             return 2 * self.alpha * (X @ votes) - 1
-        batches = gen_batches(X.shape[0], max(1, 10**7 // len(votes)))
-        pulls = [
-            rbf(squared_distances(X[rows], self._rows), self.width_) @ votes
-            for rows in batches
-        ]
-        return 2 * self.alpha * np.vstack(pulls) - 1
+        pull = rbf_times(X, self._rows, self.width_, votes)
+        return 2 * self.alpha * pull - 1
 
     def _check_parameters(self) -> None:
         check_weight(self.alpha, "alpha")

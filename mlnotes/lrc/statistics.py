@@ -1,0 +1,77 @@
+"""The sums that are all ML-LRC needs to know about its rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from mlnotes._checks import require_memory
+from mlnotes._typing import Array, Matrix
+
+
+# Pickled models hold this class: keep its module, name and fields.
+@dataclass(frozen=True, eq=False)
+class Statistics:
+    """Means and products of X and Y. Those of two blocks add.
+
+    ``xx`` and ``xy`` are ``X'X`` and ``X'Y`` after centring, which
+    loses no digits when a feature's mean dwarfs its spread. ``G`` is
+    ``Y'Y`` without centring: how often two labels occur together.
+    """
+
+    n: int
+    x_mean: Array
+    y_mean: Array
+    xx: Array
+    xy: Array
+    G: Array
+
+    @classmethod
+    def of(cls, X: Matrix, Y: Array) -> "Statistics":
+        """Summarise a block of rows; X may be sparse."""
+        (n, d), c = X.shape, Y.shape[1]
+        require_memory(
+            8 * (3 * d * d + 20 * c * c),
+            f"ML-LRC with {d:,} x {d:,} and {c:,} x {c:,} matrices",
+        )
+        x_mean, y_mean = X.mean(axis=0), Y.mean(axis=0)
+        if sparse.issparse(X):
+            xx = (X.T @ X).toarray() - n * np.outer(x_mean, x_mean)
+            xy = X.T @ Y - n * np.outer(x_mean, y_mean)
+        else:
+            X = X - x_mean
+            xx, xy = X.T @ X, X.T @ Y
+        return cls(n, x_mean, y_mean, xx, xy, Y.T @ Y)
+
+    def __add__(self, other: "Statistics") -> "Statistics":
+        """The statistics of both blocks of rows together."""
+        n = self.n + other.n
+        dx, dy = other.x_mean - self.x_mean, other.y_mean - self.y_mean
+        weight = self.n * other.n / n  # of the step between the means
+        return Statistics(
+            n,
+            self.x_mean + dx * other.n / n,
+            self.y_mean + dy * other.n / n,
+            self.xx + other.xx + weight * np.outer(dx, dx),
+            self.xy + other.xy + weight * np.outer(dx, dy),
+            self.G + other.G,
+        )
+
+    def mapped(self, W: Array, b: Array | float = 0.0) -> "Statistics":
+        """The statistics that ``X @ W + b`` would have in place of X."""
+        return Statistics(
+            self.n,
+            self.x_mean @ W + b,
+            self.y_mean,
+            W.T @ (self.xx @ W),
+            W.T @ self.xy,
+            self.G,
+        )
+
+    def products(self, centred: bool) -> tuple[Array, Array, Array]:
+        """``X'X``, ``X'Y`` and ``Y'Y``, of centred data or of raw."""
+        n, x, y = self.n, self.x_mean, self.y_mean
+        if centred:
+            return self.xx, self.xy, self.G - n * np.outer(y, y)
+        xx, xy = self.xx + n * np.outer(x, x), self.xy + n * np.outer(x, y)
+        return xx, xy, self.G
