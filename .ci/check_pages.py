@@ -1,0 +1,214 @@
+"""Open the built book in Chromium and report what a reader would trip on.
+
+Usage: python .ci/check_pages.py _build/html [PAGE ...]
+
+Sphinx cannot see these faults: it passes bad LaTeX, for one.
+"""
+
+import shutil
+import sys
+import threading
+from contextlib import contextmanager
+from functools import cache, partial
+from html.parser import HTMLParser
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from playwright.sync_api import TimeoutError as BrowserTimeout
+from playwright.sync_api import sync_playwright
+
+DESKTOP = {"width": 1280, "height": 900}
+PHONE = {"width": 375, "height": 740}
+CONTENT_FAULTS = Path(__file__).with_name("content_faults.js").read_text()
+# The theme declares this constant twice on every page.
+HARMLESS = "THEBE_JS_URL"
+
+
+def find_chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *args):
+        pass
+
+
+@contextmanager
+def open_site(site):
+    """Serve a folder on localhost; yield a browser and the address."""
+    handler = partial(QuietHandler, directory=site)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            with sync_playwright() as playwright:
+                browser = playwright.chromium.launch(
+                    executable_path=find_chromium()
+                )
+                yield browser, f"http://127.0.0.1:{server.server_port}/"
+                browser.close()
+        finally:
+            server.shutdown()
+
+
+def load(browser, origin, name, faults):
+    """Open a page with the rest of the web blocked, and let it settle."""
+
+    def block(route):
+        faults.append(f"request leaves the site: {route.request.url}")
+        route.abort()
+
+    def on_response(response):
+        if response.status >= 400 and "favicon" not in response.url:
+            faults.append(f"missing file: {urlsplit(response.url).path}")
+
+    def on_error(error):
+        if HARMLESS not in error.message:
+            faults.append(f"script error: {error.message}")
+
+    page = browser.new_page(viewport=DESKTOP, reduced_motion="reduce")
+    page.route(lambda url: not url.startswith(origin), block)
+    page.on("response", on_response)
+    page.on("pageerror", on_error)
+    page.goto(origin + name, timeout=120_000)
+    page.evaluate(
+        """async () => {
+            await window.MathJax?.startup?.promise;
+            await document.fonts.ready;
+        }"""
+    )
+    return page
+
+
+def unfold(page):
+    """Open every folded solution and hidden cell."""
+    page.evaluate(
+        """() => {
+            for (const box of document.querySelectorAll("article details"))
+                box.open = true;
+            for (const box of document.querySelectorAll(".toggle-hidden"))
+                box.classList.remove("toggle-hidden");
+        }"""
+    )
+
+
+class Links(HTMLParser):
+    """The link targets and the anchors of one file."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.targets, self.anchors = set(), {""}
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        attributes = dict(attributes)
+        self.anchors.add(attributes.get("id"))
+        if tag == "a" and attributes.get("href"):
+            self.targets.add(attributes["href"])
+
+
+read_links = cache(Links)
+
+
+def link_faults(site, name):
+    path = site / name
+    for href in sorted(read_links(path).targets):
+        url = urlsplit(href)
+        if url.scheme or url.netloc:
+            continue
+        target = (path.parent / unquote(url.path)) if url.path else path
+        target = target.resolve()
+        if not (target.is_file() and target.is_relative_to(site.resolve())):
+            yield f"broken link: {href}"
+        elif target.suffix == ".html" and (
+            unquote(url.fragment) not in read_links(target).anchors
+        ):
+            yield f"broken anchor: {href}"
+
+
+def slider_faults(page):
+    """Move each slider through all its positions with the keyboard."""
+    for box in page.locator(".mlnotes-slider").all():
+        control = box.locator("input")
+        name = control.get_attribute("aria-label")
+        positions = int(control.get_attribute("max")) + 1
+        pictures, values = set(), set()
+        for key in ["Home"] + ["ArrowRight"] * (positions - 1):
+            control.press(key)
+            shown = box.locator("img:visible")
+            if shown.count() != 1:
+                yield f"slider {name!r} shows {shown.count()} pictures"
+                break
+            pictures.add(shown.get_attribute("src"))
+            values.add(box.locator("output").text_content())
+        if len(pictures) < 2:
+            yield f"slider {name!r} does not change the picture"
+        if len(values) < positions:
+            yield f"slider {name!r} does not show each position's value"
+
+
+def phone_faults(page):
+    page.set_viewport_size(PHONE)
+    try:
+        page.wait_for_function(
+            "document.documentElement.scrollWidth <= innerWidth",
+            timeout=3_000,
+        )
+    except BrowserTimeout:
+        yield "the page scrolls sideways at phone width"
+    try:
+        page.locator(".primary-toggle:visible").first.click(timeout=10_000)
+        page.wait_for_function(
+            """() => {
+                const link = document.querySelector(".bd-sidebar-primary a");
+                return link?.checkVisibility({visibilityProperty: true})
+                    && link.getBoundingClientRect().left >= 0;
+            }""",
+            timeout=10_000,
+        )
+    except BrowserTimeout:
+        yield "the menu does not open at phone width"
+
+
+def check_page(browser, origin, site, name):
+    """Return the faults of one page."""
+    faults = list(link_faults(site, name))
+    page = load(browser, origin, name, faults)
+    unfold(page)
+    faults += page.evaluate(CONTENT_FAULTS)
+    faults += slider_faults(page)
+    faults += phone_faults(page)
+    page.close()
+    return faults
+
+
+def content_pages(site):
+    """Every page but the entry page, which only redirects."""
+    names = (p.relative_to(site).as_posix() for p in site.rglob("*.html"))
+    return sorted(
+        name
+        for name in names
+        if name != "index.html" and not name.startswith("_static/")
+    )
+
+
+def main(site, *names):
+    site = Path(site)
+    names = names or content_pages(site)
+    if not names:
+        sys.exit(f"No pages in {site}: build the book first.")
+    count = 0
+    with open_site(site) as (browser, origin):
+        for name in names:
+            for fault in check_page(browser, origin, site, name):
+                print(f"{name}: {fault}")
+                count += 1
+    print(f"Checked {len(names)} pages in Chromium: {count} faults.")
+    return int(count > 0)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    sys.exit(main(*sys.argv[1:]))

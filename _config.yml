@@ -1,0 +1,49 @@
+title: Multi-label learning with missing labels
+author: The mlnotes authors
+copyright: "2026"
+
+# With the flag off, a page that is missing from _toc.yml fails the build.
+only_build_toc_files: false
+exclude_patterns:
+  - ".*"
+  - "*.md"
+  - "*.ipynb"
+  - "*.egg-info"
+  - "**.ipynb_checkpoints"
+  - _build
+  - assignments
+  - benchmarks
+  - book/results
+  - build
+  - dist
+  - docs
+  - mlnotes
+  - tests
+  - venv
+
+execute:
+  # The cache would not notice a change to the package.
+  execute_notebooks: force
+  timeout: 600
+
+bibtex_bibfiles: [book/refs.bib]
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.viewcode
+    - numpydoc
+    - sphinx_proof
+    - sphinx_exercise
+    - sphinx-mathjax-offline
+  config:
+    bibtex_reference_style: author_year
+    bibtex_default_style: plain
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    nb_execution_show_tb: true
+    nb_merge_streams: true
+    numpydoc_show_class_members: false

@@ -1,0 +1,133 @@
+"""Cell outputs that look the same in JupyterLab and in the built book."""
+
+import ast
+import inspect
+import textwrap
+from collections.abc import Callable, Iterable
+from numbers import Real
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mlnotes.plots.markup import image_tag, slider_tag
+
+
+def show(drawing: Figure | Axes, alt: str) -> None:
+    """Display a figure with alternative text, and close it.
+
+    Parameters
+    ----------
+    drawing : Figure or Axes
+        The figure, or any of its axes.
+    alt : str
+        What the figure shows, for a reader who cannot see it.
+    """
+    _display("text/html", image_tag(drawing, alt), alt)
+
+
+def slider(
+    draw: Callable[[Any], Figure | Axes],
+    values: Iterable[Any],
+    *,
+    label: str,
+    alt: str,
+    start: int = 0,
+) -> None:
+    """Display a slider over figures that are all drawn in advance.
+
+    It needs no kernel, so it works in a static page.
+
+    Parameters
+    ----------
+    draw : callable
+        Takes one value and returns a new figure, or its axes.
+    values : iterable of numbers or str
+        The slider's positions, at least two.
+    label : str
+        The parameter's name, in plain text.
+    alt : str
+        What the figures show, and how they change along the slider.
+    start : int
+        The index of the position shown first.
+    """
+    values = list(values)
+    if len(values) < 2:
+        raise ValueError("A slider needs at least two values.")
+    if not 0 <= start < len(values):
+        raise ValueError(
+            f"start must be an index from 0 to {len(values) - 1}, got {start}."
+        )
+    texts = [_short(value) for value in values]
+    images = [
+        image_tag(draw(value), f"{alt} Shown at {label} = {text}.")
+        for value, text in zip(values, texts, strict=True)
+    ]
+    _display("text/html", slider_tag(images, texts, label, start), alt)
+
+
+def show_source(*objects: Any, docstring: bool = False) -> None:
+    """Display the source of functions or classes, as it is installed.
+
+    Parameters
+    ----------
+    *objects : functions, methods or classes
+        What to show, in one box.
+    docstring : bool
+        Keep each whole docstring, and not only its first line.
+    """
+    sources = [textwrap.dedent(inspect.getsource(item)) for item in objects]
+    if not docstring:
+        sources = [_shorten_docstring(source) for source in sources]
+    code = "\n\n".join(sources)
+    _display("text/markdown", f"````python\n{code}````", code)
+
+
+def show_table(frame: Any, *, digits: int = 3, index: bool = True) -> None:
+    """Display a whole data frame, which scrolls if the page is narrow.
+
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        The table. Missing values appear as a dash.
+    digits : int
+        The decimals of every float. Strings are shown as they are.
+    index : bool
+        Whether to show the row labels.
+    """
+    options = {
+        "index": index,
+        "na_rep": "\N{EN DASH}",
+        "float_format": lambda value: f"{value:z.{digits}f}",
+    }
+    table = frame.to_html(border=0, **options)
+    _display(
+        "text/html",
+        '<div class="mlnotes-table" tabindex="0" style="overflow-x:auto">'
+        f"{table}</div>",
+        frame.to_string(**options),
+    )
+
+
+def _short(value: Any) -> str:
+    if isinstance(value, Real):
+        return f"{float(f'{value:.3g}'):g}" if value % 1 else f"{value:.0f}"
+    return str(value)
+
+
+def _shorten_docstring(source: str) -> str:
+    definition: Any = ast.parse(source).body[0]
+    text = ast.get_docstring(definition)
+    if not text:
+        return source
+    node, lines = definition.body[0], source.splitlines(keepends=True)
+    summary = f'{" " * node.col_offset}"""{text.splitlines()[0]}"""\n'
+    lines[node.lineno - 1 : node.end_lineno] = [summary]
+    return "".join(lines)
+
+
+def _display(mime_type: str, content: str, plain: str) -> None:
+    # Only a notebook needs IPython, and every notebook has it.
+    from IPython.display import display
+
+    display({mime_type: content, "text/plain": plain}, raw=True)
