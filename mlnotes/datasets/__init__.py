@@ -3,5 +3,12 @@
 from mlnotes.datasets.catalogue import load
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.generators import make_digit_pictures, make_label_groups
+from mlnotes.datasets.reading import read
 
-__all__ = ["Dataset", "load", "make_digit_pictures", "make_label_groups"]
+__all__ = [
+    "Dataset",
+    "load",
+    "make_digit_pictures",
+    "make_label_groups",
+    "read",
+]

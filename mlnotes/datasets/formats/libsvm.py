@@ -1,0 +1,151 @@
+"""LIBSVM's multi-label text: rows such as ``0,2 1:0.5 7:3``."""
+
+import math
+import re
+from array import array
+from collections.abc import Iterable
+
+import numpy as np
+from scipy import sparse
+
+from mlnotes._typing import Matrix
+from mlnotes.datasets.dataset import Dataset
+from mlnotes.datasets.formats.common import NUMBER, Source, shown
+
+_INDEX = r"\d{1,18}+"
+_PAIR = rf"{_INDEX}:{NUMBER.pattern}"
+_ROW = re.compile(
+    rf"\s*+(\+?{_INDEX}(?:\s*+,\s*+{_INDEX})*+(?!\S))?+"
+    rf"((?:\s*+{_PAIR}(?!\S))*+)\s*+"
+)
+
+
+def looks_like_libsvm(lines: list[str]) -> bool:
+    """Tell by a start without a header and a row with a feature."""
+    rows = [row for line in lines[:100] if (row := _uncommented(line).strip())]
+    return (
+        bool(rows)
+        and re.fullmatch(r"[-+\d,\s]*((\d|qid):.*)?", rows[0]) is not None
+        and any(re.search(rf"(^|\s){_PAIR}(?!\S)", row) for row in rows)
+    )
+
+
+def read_libsvm(parts: list[Source]) -> Dataset:
+    """Read a LIBSVM file, or a training file and a test file.
+
+    Features are counted from 1 unless some row uses 0, and so are labels.
+    Their names are the numbers as written.
+    """
+    parsed = []
+    for part in parts:
+        # A lone space is how a row with no label and no feature is written.
+        rows = [
+            (number, line)
+            for number, line in enumerate(part.lines, 1)
+            if line == " " or _uncommented(line).strip()
+        ]
+        if not rows:
+            raise part.fault("there are no rows.")
+        parsed.append(parse_rows(part, rows))
+    X, feature_names = _joined([X for X, _ in parsed])
+    Y, label_names = _joined([Y for _, Y in parsed])
+    if not label_names:
+        raise parts[0].fault("no row has a label.")
+    return Dataset(
+        X=X,
+        Y=Y,
+        label_names=label_names,
+        feature_names=feature_names,
+        n_train=parsed[0][0].shape[0] if parts[1:] else 0,
+    )
+
+
+def parse_rows(
+    source: Source,
+    rows: Iterable[tuple[int, str]],
+    widths: tuple[int, int] | None = None,
+) -> tuple[Matrix, Matrix]:
+    """Return X and Y as CSR, with number k in column k.
+
+    ``rows`` holds line numbers and lines; ``widths``, the numbers of
+    features and labels, if the file declares them.
+    """
+    X = _Builder(source, "feature", widths and widths[0])
+    Y = _Builder(source, "label", widths and widths[1])
+    for number, line in rows:
+        line = _uncommented(line)
+        match = _ROW.fullmatch(line)
+        if not match:
+            raise source.fault(_cause(line), number)
+        words = match[2].replace(":", " ").split()
+        values = list(map(float, words[1::2]))
+        if any(map(math.isinf, values)):
+            raise source.fault("a value is too large for a float.", number)
+        X.add(list(map(int, words[::2])), values, number)
+        labels = list(set(map(int, match[1].split(",")))) if match[1] else []
+        Y.add(labels, [1.0] * len(labels), number)
+    return X.matrix(), Y.matrix()
+
+
+class _Builder:
+    """Collects the rows of a CSR matrix and checks their indices."""
+
+    def __init__(self, source: Source, what: str, width: int | None) -> None:
+        self.source, self.what = source, what
+        self.declared, self.width = width is not None, width or 0
+        self.values, self.columns = array("d"), array("i")
+        self.ends = array("i", [0])
+
+    def add(self, columns: list[int], values: list[float], line: int) -> None:
+        last = max(columns, default=-1)
+        if last >= self.width:
+            if self.declared:
+                raise self.source.fault(
+                    f"{self.what} {last} is out of range: the header declares "
+                    f"{self.width}, counted from 0.",
+                    line,
+                )
+            self.source.check_size(columns=last, line=line)
+            self.width = last + 1
+        if len(set(columns)) < len(columns):
+            ordered = np.sort(columns)
+            twice = ordered[np.diff(ordered).argmin()]
+            raise self.source.fault(
+                f"{self.what} {twice} is given twice.", line
+            )
+        self.columns.fromlist(columns)
+        self.values.fromlist(values)
+        self.ends.append(len(self.values))
+
+    def matrix(self) -> Matrix:
+        shape = len(self.ends) - 1, self.width
+        matrix = sparse.csr_array(
+            (self.values, self.columns, self.ends), shape=shape
+        )
+        matrix.sort_indices()
+        return matrix
+
+
+def _joined(parts: list[Matrix]) -> tuple[Matrix, list[str]]:
+    width = max(part.shape[1] for part in parts)
+    first = 0 if any(0 in part.indices for part in parts) else 1
+    for part in parts:
+        part.resize(part.shape[0], width)
+    matrix = sparse.vstack(parts, format="csr")[:, first:]
+    matrix.eliminate_zeros()
+    return matrix, [str(k) for k in range(first, width)]
+
+
+def _uncommented(line: str) -> str:
+    return line.partition("#")[0]
+
+
+def _cause(line: str) -> str:
+    words = re.sub(r",\s+", ",", line).split()
+    if ":" not in words[0] and not _ROW.fullmatch(labels := words.pop(0)):
+        return (
+            f"{shown(labels)} is not a list of labels: whole numbers from 0 "
+            "or 1, divided by commas."
+        )
+    word = next((w for w in words if not re.fullmatch(_PAIR, w)), line)
+    return f"{shown(word)} is not a feature written as index:number."

@@ -1,0 +1,143 @@
+"""Read a file with the reader that its name or its content calls for."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from mlnotes.datasets.dataset import Dataset
+from mlnotes.datasets.files import PathLike, inner_suffix, unpacked_name
+from mlnotes.datasets.formats.arff import read_arff
+from mlnotes.datasets.formats.common import Source, final_labels
+from mlnotes.datasets.formats.extreme import looks_like_extreme, read_extreme
+from mlnotes.datasets.formats.libsvm import looks_like_libsvm, read_libsvm
+from mlnotes.datasets.formats.matlab import read_matlab
+
+_READERS: dict[str, Callable[..., Dataset]] = {
+    "ARFF": read_arff,
+    "Extreme Classification": read_extreme,
+    "LIBSVM": read_libsvm,
+    "MATLAB": read_matlab,
+}
+_BY_SUFFIX = {".arff": "ARFF", ".mat": "MATLAB"} | dict.fromkeys(
+    [".csv", ".tsv", ".tab", ".xlsx", ".jsonl", ".ndjson"], "table"
+)
+_LIBSVM_SUFFIXES = (".svm", ".libsvm", ".svmlight")
+
+
+def read(
+    path: PathLike,
+    *,
+    test: PathLike | None = None,
+    sparse_labels: bool = False,
+    **options: Any,
+) -> Dataset:
+    """Read a data set from a file, which may be packed by gzip or bzip2.
+
+    The formats are Mulan and MEKA ARFF, LIBSVM multi-label, Extreme
+    Classification text, MATLAB up to v7, and tables: CSV, TSV, xlsx and
+    JSON Lines. Plain cases need no options. An option that is None counts
+    as not given.
+
+    Parameters
+    ----------
+    path : str or path
+        The file. Its suffix, or else its content, tells the format.
+    test : str or path, optional
+        A file with the test part, whose rows follow those of ``path`` and
+        get the same columns. Not for tables.
+    sparse_labels : bool
+        Whether ``Y`` is a CSR array.
+    **options
+        For ARFF: ``xml``, Mulan's label file, if it is not beside the data
+        under the same name; ``labels``, their names, or their number as
+        MEKA writes it (negative if they come last); ``id_column``;
+        ``ignore``, attributes to leave out.
+
+        For MATLAB: ``variables``, the names of the features and the labels,
+        followed by those of the test part if any; ``transpose``, which
+        matrices have a column for each item: "none", "labels", "features"
+        or "both".
+
+        For tables: ``labels``, ``tags``, ``id_column``, ``text``,
+        ``categorical`` and ``ignore`` name columns; ``delimiter``,
+        ``tag_separator``, ``decimal``, ``encoding``, ``header_row`` and
+        ``sheet`` say how the file is written.
+
+    Returns
+    -------
+    Dataset
+        The data. Unknown labels and missing features are NaN.
+
+    Raises
+    ------
+    FileNotFoundError
+        If there is no such file.
+    ValueError
+        If the file is damaged, ambiguous or too large. The message names
+        the file, the line, the cause and any option that settles it.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "tiny.svm")
+    ...     _ = path.write_text("0,2 1:0.5\\n1 2:3\\n")
+    ...     read(path).Y
+    array([[1, 0, 1],
+           [0, 1, 0]])
+    """
+    options = {k: v for k, v in options.items() if v is not None}
+    source = Source(path)
+    kind = _format(source)
+    if kind == "table":
+        from mlnotes.datasets.table import read_table
+
+        given = [*options] if test is None else [*options, "test"]
+        _check_options(source, kind, read_table, given)
+        del source  # It may hold the whole text.
+        return read_table(path, sparse_labels=sparse_labels, **options)
+    _check_options(source, kind, _READERS[kind], [*options])
+    parts = [source] if test is None else [source, Source(test)]
+    data = _READERS[kind](parts, **options)
+    return replace(
+        data,
+        Y=final_labels(data.Y, path, sparse_labels),
+        name=unpacked_name(path).stem,
+    )
+
+
+def _format(source: Source) -> str:
+    suffix = inner_suffix(source.path)
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]
+    if suffix == ".xml":
+        raise source.fault(
+            "an XML file only lists the labels; read the ARFF file beside it."
+        )
+    if source.raw.startswith(b"MATLAB ") and b"MAT-file" in source.raw[:32]:
+        return "MATLAB"
+    fallback = "LIBSVM" if suffix in _LIBSVM_SUFFIXES else "table"
+    try:
+        lines = source.lines
+    except ValueError:
+        return fallback  # A workbook, perhaps, or text that needs encoding=.
+    content = (text for line in lines if (text := line.strip()))
+    first = next((text for text in content if text[0] != "%"), "")
+    if first.lower().startswith(("@relation", "@attribute")):
+        return "ARFF"
+    if looks_like_extreme(lines):
+        return "Extreme Classification"
+    return "LIBSVM" if looks_like_libsvm(lines) else fallback
+
+
+def _check_options(
+    source: Source, kind: str, reader: Callable[..., Dataset], given: list[str]
+) -> None:
+    known = list(inspect.signature(reader).parameters)[1:]
+    for option in given:
+        if option not in known:
+            raise source.fault(
+                f"{option}= does not apply to {kind} files, whose options "
+                f"are: {', '.join(known) or 'none'}."
+            )
