@@ -1,0 +1,88 @@
+"""The spellings of text, of yes and no, and of dates."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+# Spreadsheets take a cell that starts with one of these for a formula.
+FORMULA_STARTS = "=+-@\t\r＝＋－＠"
+
+GAPS = frozenset(
+    {"", "?", "-", "–", "—", ".", "na", "n/a", "n.a.", "nan", "null", "none"}
+    | {"<na>", "\\n", "#n/a", "#nv", "unknown", "missing"}
+)
+_YES = "yes y true t x ✓ ✔ ✅ ☑ ja wahr oui vrai sí si sim verdadero vero waar"
+_NO = "no n false f ✗ ✘ ❌ ☐ nein falsch non faux não falso nee onwaar"
+_FLAGS = {
+    **dict.fromkeys([*_YES.split(), "да", "истина", "是", "はい"], 1),
+    **dict.fromkeys([*_NO.split(), "нет", "ложь", "否", "いいえ"], 0),
+}
+_DIGIT_FLAG = re.compile(r"\+?([01]|-1)([.,]0*)?(e[+-]?0+)?")
+_DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d)"
+    r"|\d\d?[ -][^\W\d]{3,9}\.?[ -]\d{4}|[^\W\d]{3,9}\.? \d\d?, \d{4})"
+    r"([ T]\d\d?:\d\d.{0,20})?"
+)
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u2060\ufeff\u00ad]")
+_GUARD = re.compile(f"^'(?=\\s*[{re.escape(FORMULA_STARTS)}])")
+
+
+def clean(cells: Sequence[str]) -> list[str]:
+    """Drop stray spaces and invisible marks, and compose accents.
+
+    The apostrophe that keeps a cell from being a formula goes too.
+    """
+    joined = "".join(cells)
+    if not joined.isascii() or "\x1b" in joined:
+        cells = [
+            unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).replace(
+                "\u00a0", " "
+            )
+            for cell in cells
+        ]
+    if "'" in joined:
+        cells = [_GUARD.sub("", cell) for cell in cells]
+    return [cell.strip() for cell in cells]
+
+
+def fold(text: str) -> str:
+    """Return what is left when case, width and spacing are set aside."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
+def usual_spellings(values: Iterable[str]) -> dict[str, str]:
+    """Map each value to the commonest of those that fold like it.
+
+    >>> usual_spellings(["Sea", "sea", "sea"])
+    {'sea': 'sea', 'Sea': 'sea'}
+    """
+    usual: dict[str, str] = {}
+    return {
+        value: usual.setdefault(fold(value), " ".join(value.split()))
+        for value, _ in Counter(values).most_common()
+    }
+
+
+def flag(cell: str) -> float | None:
+    """Return 1, 0, -1 or NaN for a cell of a label column, else None."""
+    word = fold(cell).replace("−", "-").removesuffix("\ufe0f")
+    if word in GAPS:
+        return float("nan")
+    if digit := _DIGIT_FLAG.fullmatch(word):
+        return float(digit[1])
+    return _FLAGS.get(word.removesuffix("."))
+
+
+def is_date(cell: str) -> bool:
+    """Say whether a cell is a date, in any common spelling."""
+    return _DATE.fullmatch(cell) is not None
+
+
+def quoted(values: Sequence[str], most: int = 6) -> str:
+    """List values for a message, cutting long ones and long lists short."""
+    shown = [
+        repr(v if len(v) <= 40 else v[:37] + "...") for v in values[:most]
+    ]
+    more = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(shown) + more

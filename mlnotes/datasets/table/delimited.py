@@ -1,0 +1,128 @@
+"""CSV and TSV text to a grid."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+
+from mlnotes.datasets.files import MAX_BYTES, PathLike, fault
+from mlnotes.datasets.table import grid as limits
+from mlnotes.datasets.table import names
+from mlnotes.datasets.table.grid import Grid, check_limit
+
+DELIMITERS = "\t;,|"
+ONE_COLUMN = "\x1f"  # a delimiter that no text holds
+_NAMED = {
+    "tab": "\t",
+    "\\t": "\t",
+    "comma": ",",
+    "semicolon": ";",
+    "space": " ",
+    "none": ONE_COLUMN,
+}
+_SAMPLE = 2_000_000
+
+
+def read_delimited(text: str, path: PathLike, delimiter: str | None) -> Grid:
+    """Split text into rows and cells, finding the delimiter if not given."""
+    breaks = max(text.count("\n"), text.count("\r"))
+    # Only a quoted cell can hold line breaks that do not start a row.
+    lines_per_row = 10 if '"' in text else 2
+    check_limit(path, breaks // lines_per_row, limits.MAX_ROWS, "rows")
+    if hint := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
+        delimiter, text = delimiter or hint[1], text[hint.end() :]
+    previous_limit = csv.field_size_limit(MAX_BYTES)
+    try:
+        delimiter = _named(delimiter) if delimiter else _sniff(text[:_SAMPLE])
+        check_limit(path, text.count(delimiter), limits.MAX_CELLS, "cells")
+        newline = "\r\n" if "\r\n" in text[:_SAMPLE] else "\n"
+        grid = Grid(path, delimiter=delimiter, newline=newline)
+        for row, line in _rows(text, delimiter, path):
+            grid.add(row, line)
+    finally:
+        csv.field_size_limit(previous_limit)
+    return grid
+
+
+def _named(delimiter: str) -> str:
+    delimiter = _NAMED.get(delimiter.lower(), delimiter)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise ValueError(
+            "--delimiter takes one character, 'tab', 'space' or 'none', not "
+            f"{delimiter!r}."
+        )
+    return delimiter
+
+
+def _rows(
+    text: str, delimiter: str, path: PathLike
+) -> Iterator[tuple[list[str], int]]:
+    lines = io.StringIO(text, newline="").readlines()
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    if delimiter == "\t" and not _is_quoted_properly(lines, delimiter):
+        # Many programs write TSV with no quoting, and quotes are then text.
+        reader = csv.reader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+    start = 0
+    for row in reader:
+        end = reader.line_num
+        # A quote left open would swallow the rows below it without a word.
+        suspect = end - start > 1 or end == len(lines)
+        if suspect and reader.dialect.quoting != csv.QUOTE_NONE:
+            if not _is_quoted_properly(lines[start:end], delimiter):
+                _refuse_open_quote(lines[start:end], path, start + 1)
+        yield row, start + 1
+        start = end
+
+
+def _refuse_open_quote(lines: list[str], path: PathLike, line: int) -> None:
+    if len(lines) > 1 or lines[0].count('"') % 2:
+        raise fault(
+            path,
+            'a quote (") opens a cell and is not closed; close it, or write '
+            'a quote inside a quoted cell as "".',
+            line,
+        )
+
+
+def _is_quoted_properly(lines: list[str], delimiter: str) -> bool:
+    padding = re.compile(rf'" +(?={re.escape(delimiter)}|[\r\n]|$)')
+    tidy = (padding.sub('"', line) for line in lines)
+    with suppress(csv.Error):
+        for _ in csv.reader(
+            tidy, delimiter=delimiter, skipinitialspace=True, strict=True
+        ):
+            pass
+        return True
+    return False
+
+
+def _sniff(sample: str) -> str:
+    """Return the delimiter that gives a header and rows of one length."""
+    lines = [line for line in io.StringIO(sample, newline="") if line.strip()]
+    scores = {mark: _score(lines[:200], mark) for mark in DELIMITERS}
+    best = max(scores, key=scores.__getitem__)
+    has_header, regularity = scores[best]
+    if not lines or regularity == 0:
+        return ONE_COLUMN
+    first = lines[0].strip().strip('"')
+    only_tags = names.is_familiar(first) and names.tag_rank(first)
+    return ONE_COLUMN if only_tags and not has_header else best
+
+
+def _score(lines: list[str], delimiter: str) -> tuple[bool, int]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows = list(reader)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return False, 0
+    regularity = max(widths.values())
+    first = next(row for row in rows if len(row) > 1)
+    usual = next(row for row in rows if widths[len(row)] == regularity)
+    # A familiar name counts in the first row that splits, or else in the
+    # first of the usual length; further down it may be a tag.
+    header = (first if rows.index(first) < 2 else []) + (
+        usual if 2 * regularity > len(rows) else []
+    )
+    return any(map(names.is_familiar, header)), regularity

@@ -1,0 +1,305 @@
+"""From a table in a file to a data set."""
+
+import codecs
+import re
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlnotes._checks import require_memory
+from mlnotes._typing import Matrix
+from mlnotes.datasets import files
+from mlnotes.datasets.dataset import Dataset
+from mlnotes.datasets.files import PathLike, fault
+from mlnotes.datasets.table import columns as kinds
+from mlnotes.datasets.table.cells import quoted
+from mlnotes.datasets.table.columns import Columns
+from mlnotes.datasets.table.delimited import read_delimited
+from mlnotes.datasets.table.grid import Grid, NoTable
+from mlnotes.datasets.table.labels import find_labels, read_flags, read_tags
+from mlnotes.datasets.table.layout import Table, find_table
+from mlnotes.datasets.table.records import read_records
+from mlnotes.datasets.table.tags import TagStyle, find_style
+from mlnotes.datasets.table.workbook import read_workbook
+
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A data set with the cells that it came from, to write them again.
+
+    ``label_columns`` is the one column of tags if there is a ``style``, and
+    otherwise the column of each label.
+    """
+
+    data: Dataset
+    table: Table
+    label_columns: list[int]
+    style: TagStyle | None
+
+
+def read_table(
+    path: PathLike,
+    *,
+    labels: Columns = None,
+    tags: str | int | None = None,
+    id_column: str | int | None = None,
+    text: Columns = None,
+    categorical: Columns = None,
+    ignore: Columns = None,
+    delimiter: str | None = None,
+    tag_separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header_row: int | None = None,
+    sheet: str | int | None = None,
+    sparse_labels: bool = False,
+) -> Dataset:
+    """Read a CSV, TSV, xlsx or JSON Lines table.
+
+    Whatever is not given is worked out from the file. If the file is
+    ambiguous, the ValueError names the option that settles it, spelt as on
+    the command line: ``--tag-separator`` is ``tag_separator``.
+
+    Parameters
+    ----------
+    path : str or path
+        The file, which may be packed with gzip or bzip2.
+    labels : columns, optional
+        The 0/1 columns. Columns are given by name, by position from 1, as a
+        range ``"first:last"`` or as a pattern ``"label_*"``, alone or in a
+        list.
+    tags : column, optional
+        The one column of tags, in place of ``labels``.
+    id_column : column, optional
+        The column that identifies the rows.
+    text, categorical, ignore : columns, optional
+        Columns to read as text, to read as categories, and to leave out.
+    delimiter : str, optional
+        The character between cells, or "tab".
+    tag_separator : str, optional
+        What stands between tags, or "space" or "none".
+    decimal : {".", ","}, optional
+        The decimal mark.
+    encoding : str, optional
+        Needed only if it is not UTF-8, UTF-16 or Windows-1252.
+    header_row : int, optional
+        The line of the column names, from 1; 0 if there is none.
+    sheet : str or int, optional
+        The sheet of a workbook, by name or by position from 1.
+    sparse_labels : bool
+        Whether to return ``Y`` as a CSR array.
+
+    Returns
+    -------
+    Dataset
+        ``X`` is an array of shape (n, d) if every feature is a number, and
+        a data frame otherwise; gaps are missing values. ``roles`` says what
+        each column was taken to be.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "posts.csv")
+    ...     _ = path.write_text("id,title,tags\\n007,Pointers,c++;NA\\n")
+    ...     data = read_table(path)
+    >>> data.ids, data.label_names, data.roles
+    (['007'], ['NA', 'c++'], {'id': 'id', 'title': 'text', 'tags': 'tags'})
+    """
+    return open_table(**locals()).data
+
+
+def open_table(
+    path: PathLike,
+    *,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    **options: Any,
+) -> Reading:
+    """Do the work of `read_table`, and keep the cells as they were written."""
+    grids = _read_grids(path, delimiter, encoding, sheet)
+    grids = [grid for grid in grids if grid.rows] or grids[:1]
+    if len(grids) > 1:
+        grids = [_choose_sheet(grids, options)]
+    return _interpret(grids[0], **options)
+
+
+def _read_grids(
+    path: PathLike,
+    delimiter: str | None,
+    encoding: str | None,
+    sheet: str | int | None,
+) -> list[Grid]:
+    raw, suffix = files.read_bytes(path), files.inner_suffix(path)
+    if raw.startswith(_OLD_OFFICE):
+        raise fault(
+            path,
+            "this is an old .xls workbook or has a password; save it as xlsx "
+            "without one, or as CSV.",
+        )
+    if raw.startswith(b"PK\x03\x04"):
+        return read_workbook(raw, path, sheet)
+    if sheet is not None:
+        raise fault(path, "--sheet is for xlsx workbooks, and this is text.")
+    content = _decode(raw, path, encoding)
+    is_json = suffix in (".jsonl", ".ndjson", ".json")
+    if is_json or re.match(r'\s*\{\s*"', content[:1000]):
+        return [read_records(content, path)]
+    grid = read_delimited(content, path, delimiter)
+    grid.for_excel = raw != content.encode(errors="replace")
+    return [grid]
+
+
+def _decode(raw: bytes, path: PathLike, encoding: str | None) -> str:
+    if encoding:
+        try:
+            return raw.decode(encoding).lstrip("\ufeff")
+        except (LookupError, UnicodeError) as error:
+            raise fault(path, f"--encoding {encoding}: {error}.") from None
+    advice = "give its encoding, as in --encoding cp1251 or --encoding gbk"
+    try:
+        content = files.decode(raw, path)
+    except ValueError as error:
+        if "save it again" not in str(error):
+            raise
+        raise ValueError(f"{str(error)[:-1]}, or {advice}.") from None
+    # Any bytes pass for Windows-1252, but its languages have no long runs
+    # of accented letters, as other scripts read this way do.
+    one_byte_each = len(raw) == len(content) and not raw.startswith(codecs.BOM)
+    if one_byte_each and not content.isascii():
+        runs = re.findall(r"[^\x00-\x7f\xa0]+", content[:1_000_000])
+        long_runs = [run for run in runs if len(run) > 3 and len(set(run)) > 2]
+        if 10 * len(long_runs) > len(runs):
+            raise fault(
+                path,
+                f"not UTF-8, and as Windows-1252 it has {quoted(long_runs[:1])}"
+                f"; save it as UTF-8, or {advice}.",
+            )
+    return content
+
+
+def _choose_sheet(grids: list[Grid], options: dict[str, Any]) -> Grid:
+    """Return the only sheet that holds a labelled table, sound or not."""
+    tables = []
+    for grid in grids:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                _interpret(grid, **options)
+        except NoTable:
+            continue
+        except ValueError:
+            pass  # a table with a fault, reported if this sheet is the one
+        tables.append(grid)
+    if len(tables) > 1:
+        raise fault(
+            grids[0].path,
+            f"the sheets {quoted([grid.sheet for grid in tables])} could each "
+            "be the table; choose one with --sheet.",
+        )
+    return tables[0] if tables else max(grids, key=lambda grid: grid.n_cells)
+
+
+def _interpret(
+    grid: Grid,
+    *,
+    header_row: int | None = None,
+    tag_separator: str | None = None,
+    decimal: str | None = None,
+    sparse_labels: bool = False,
+    **named: Columns,
+) -> Reading:
+    table = find_table(grid, header_row)
+    if grid.sheet:
+        table.notes.insert(0, f"The table is on sheet {grid.sheet!r}.")
+    roles = _named_roles(table, **named)
+
+    def having(*wanted: str | None) -> list[int]:
+        return [j for j in range(len(table.names)) if roles.get(j) in wanted]
+
+    if not having("tags", "label"):
+        tags, flags = find_labels(table, having(None))
+        roles |= (
+            dict.fromkeys(flags, "label") if tags is None else {tags: "tags"}
+        )
+    label_columns, style = having("tags", "label"), None
+    if having("tags"):
+        style = find_style(table, label_columns[0], tag_separator)
+        table.notes.append(f"Tags are {style}.")
+        Y, label_names = read_tags(table, label_columns[0], style)
+    else:
+        Y = read_flags(table, label_columns)
+        label_names = [table.names[j] for j in label_columns]
+
+    given = having("id", "id and text")
+    j = given[0] if given else kinds.find_id(table, having(None))
+    if j is not None and roles.get(j) != "id and text":
+        roles[j] = "id and text" if kinds.is_wordy(table.columns[j]) else "id"
+    ids = None if j is None else kinds.read_ids(table, j)
+    features = kinds.read_features(table, having(None), roles, decimal)
+    data = Dataset(
+        X=_as_matrix(features, len(table.items)),
+        Y=Y if sparse_labels else _as_dense(Y),
+        label_names=label_names,
+        feature_names=list(features),
+        ids=ids,
+        name=files.unpacked_name(grid.path).stem,
+        roles={
+            name: roles[j]
+            for j, name in enumerate(table.names)
+            if table.written_name(j) or any(table.columns[j])
+        },
+    )
+    return Reading(data, table, label_columns, style)
+
+
+def _named_roles(table: Table, **named: Columns) -> dict[int, str]:
+    """Return the roles that the caller gave, refusing contradictions."""
+    role_of = {
+        "labels": "label",
+        "tags": "tags",
+        "id_column": "id",
+        "text": "text",
+        "categorical": "categorical",
+        "ignore": "ignored",
+    }
+    if unknown := set(named) - set(role_of):
+        raise TypeError(f"A table has no option {unknown.pop()!r}.")
+    roles: dict[int, str] = {}
+    for keyword, role in role_of.items():
+        option = "--" + keyword.replace("_", "-")
+        found = kinds.select(table, named.get(keyword), option)
+        if role in ("tags", "id") and len(found) > 1:
+            raise table.fault(f"{option} takes one column, not {len(found)}.")
+        for j in found:
+            both = (roles.get(j), role) == ("id", "text")
+            if j in roles and not both:
+                raise table.fault(
+                    f"{option}: column {table.names[j]!r} is already given "
+                    f"as {roles[j]}."
+                )
+            roles[j] = "id and text" if both else role
+    if {"label", "tags"} <= set(roles.values()):
+        raise table.fault("give --labels or --tags, not both.")
+    return roles
+
+
+def _as_matrix(features: dict[str, Any], n: int) -> Matrix:
+    if all(isinstance(column, np.ndarray) for column in features.values()):
+        return np.column_stack([np.empty((n, 0)), *features.values()])
+    return pd.DataFrame(features)
+
+
+def _as_dense(Y: Matrix) -> Matrix:
+    require_memory(
+        8 * Y.shape[0] * Y.shape[1],
+        f"A dense label matrix of shape {Y.shape}",
+        "Pass sparse_labels=True.",
+    )
+    return (Y if np.isnan(Y.data).any() else Y.astype(int)).toarray()

@@ -1,0 +1,102 @@
+"""JSON Lines, or one JSON array of objects, to a grid."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from mlnotes.datasets.files import PathLike, fault
+from mlnotes.datasets.table import grid as limits
+from mlnotes.datasets.table import names
+from mlnotes.datasets.table.grid import Grid, check_limit
+
+_BETWEEN = re.compile(r"(?:[\s,\ufeff]+|(?://|```)[^\r\n]*)*+")
+
+
+def read_records(text: str, path: PathLike) -> Grid:
+    """Return a grid with a column for each key, and the keys as first row.
+
+    A nested object, or a vector of numbers, gives a column for each of its
+    entries, named like ``meta.year``.
+    """
+    check_limit(path, text.count("\n{"), limits.MAX_ROWS, "rows")
+    grid = Grid(path, rows=[[]], lines=[0])
+    columns: dict[tuple[Any, ...], int] = {}
+    for record, line in _objects(text, path):
+        cells = {
+            columns.setdefault(keys, len(columns)): cell
+            for keys, cell in _flatten(record, ())
+        }
+        row = [cells.get(j, "") for j in range(len(columns))]
+        grid.add(row, line)
+        if len(grid.rows) > len(grid.records) + 1:
+            grid.records.append(record)
+    check_limit(path, len(grid.rows) * len(columns), limits.MAX_CELLS, "cells")
+    grid.keys = list(columns)
+    grid.rows[0] = [".".join(map(str, keys)) for keys in columns]
+    return grid
+
+
+def _objects(
+    text: str, path: PathLike
+) -> Iterator[tuple[dict[str, Any], int]]:
+    decoder = json.JSONDecoder(strict=False, object_pairs_hook=_no_repeats)
+    position, counted, line = _skip(text, 0), 0, 1
+    end = len(text)
+    if re.match(r"\[\s*\{", text[position : position + 1000]):
+        if not text.rstrip().endswith("]"):
+            raise fault(path, "the array is not closed: is it cut short?")
+        position, end = _skip(text, position + 1), text.rindex("]")
+    while position < end:
+        line += text.count("\n", counted, position)
+        counted = position
+        try:
+            record, position = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            cause = getattr(error, "msg", error)
+            raise fault(path, f"not valid JSON ({cause}).", line) from None
+        if not isinstance(record, dict):
+            raise fault(
+                path,
+                'each line must be one object, like {"text": "...", '
+                '"tags": ["a"]}.',
+                line,
+            )
+        yield record, line
+        position = _skip(text, position)
+
+
+def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        raise ValueError("a key occurs twice in one object")
+    return record
+
+
+def _skip(text: str, position: int) -> int:
+    between = _BETWEEN.match(text, position)
+    return between.end() if between else position
+
+
+def _flatten(
+    value: Any, keys: tuple[Any, ...]
+) -> Iterator[tuple[tuple[Any, ...], str]]:
+    if isinstance(value, dict) and len(keys) < 5:
+        for key, entry in value.items():
+            yield from _flatten(entry, (*keys, key))
+    elif _is_vector(value) and not names.tag_rank(str(keys[-1])):
+        for k, entry in enumerate(value):
+            yield (*keys, k), str(entry)
+    elif isinstance(value, str):
+        # Half an emoji, left by cutting a text short, cannot be written.
+        yield keys, value.encode(errors="replace").decode()
+    elif value is None or value != value:  # Python writes a gap as NaN
+        yield keys, ""
+    else:
+        text = json.dumps(value, ensure_ascii=False)
+        yield keys, text.encode(errors="replace").decode()
+
+
+def _is_vector(value: Any) -> bool:
+    kinds = set(map(type, value)) if isinstance(value, list) else set()
+    return float in kinds and kinds <= {int, float}

@@ -1,0 +1,243 @@
+"""One column of tags: how its cells are written, and what is in them."""
+
+import ast
+import json
+import re
+import warnings
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from mlnotes.datasets.table.cells import clean, fold, quoted
+from mlnotes.datasets.table.layout import Table
+
+# Each separator with its other forms, the least likely inside a tag first.
+_FORMS = {"|": "|｜", ";": ";；؛", "\n": "\n", ",": ",，、،"}
+_NAMED = {"space": " ", "tab": "\t", "newline": "\n", "none": ""}
+_STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
+_LIST = re.compile(
+    rf"(?:\[|\{{|c?\((?=['\")]))((?:{_STRING}|[^\[\]{{}}])*+)[\]}}]"
+    rf"|c?\(((?:\s*{_STRING}\s*,?)*+)\)"
+)
+_ENTRY = re.compile(rf"\s*(?:({_STRING})(?=[\s,;]|$)|([^,;|]+))")
+_ANGLES = re.compile(r"(<[^<>]+>)+")
+
+
+@dataclass(frozen=True)
+class TagStyle:
+    """How a column writes its tags: as lists, or with a separator.
+
+    ``separator`` is "" for one tag a cell and "<>" for ``<a><b>``. Several
+    of ``;,|`` together mean any of them.
+    """
+
+    separator: str
+    lists: bool = False
+    spaced: bool = False
+
+    def __str__(self) -> str:
+        if self.lists or self.separator == "<>":
+            return "written as lists"
+        if not self.separator:
+            return "one to a cell"
+        return f"split by {self.separator!r}"
+
+    def split(self, cell: str) -> list[str]:
+        """Return the tags of a cell."""
+        pieces = parse_list(cell) if self.lists else None
+        if pieces is not None:
+            pieces = clean(pieces)
+        elif self.separator == "<>":
+            pieces = cell[1:-1].split("><")
+        elif not self.separator:
+            pieces = [cell]
+        elif self._piece:
+            pieces = [a or b for a, b in self._piece.findall(cell)]
+        else:
+            pieces = cell.split(self.separator)
+        return [tag for piece in pieces if (tag := piece.strip())]
+
+    def extend(self, cell: str, tags: list[str]) -> str:
+        """Return the cell with more tags, written in its own way."""
+        cell = cell.strip()
+        if self.lists:
+            entries = [json.dumps(tag, ensure_ascii=False) for tag in tags]
+            if parse_list(cell) is None:
+                return json.dumps(self.split(cell) + tags, ensure_ascii=False)
+            if cell[1:2] == "'":
+                entries = list(map(repr, tags))
+            opening = cell[:-1].rstrip(", ")
+            comma = ", " if opening.strip("c[{( ") else ""
+            return opening + comma + ", ".join(entries) + cell[-1]
+        if self.separator == "<>":
+            return cell + "".join(f"<{tag}>" for tag in tags)
+        separator = self.separator[:1] if self._piece else self.separator
+        separator = separator or ";"
+        entries = [f'"{t}"' if len(self.split(t)) > 1 else t for t in tags]
+        kept = [cell.removesuffix(separator)] if cell else []
+        return (separator + " " * self.spaced).join(kept + entries)
+
+    @cached_property
+    def _piece(self) -> re.Pattern[str] | None:
+        marks = set(self.separator)
+        if len(marks) < len(self.separator) or not marks <= set(_FORMS):
+            return None
+        forms = re.escape("".join(_FORMS[mark] for mark in marks))
+        brackets = r"\([^()]*\)|" if marks == {","} else ""
+        return re.compile(
+            rf' *"([^"]*)" *(?=[{forms}]|$)|((?:{brackets}[^{forms}])+)'
+        )
+
+
+def parse_list(cell: str) -> list[str] | None:
+    """Return the entries of a list as JSON, Python, R or SQL writes it.
+
+    >>> parse_list("['c++', 'NA']"), parse_list("(no genres listed)")
+    (['c++', 'NA'], None)
+    """
+    if not cell.startswith(("[", "{", "(", "c(")):
+        return None
+    if re.match(r"\[\s*\{", cell):  # objects, each with the tag as its name
+        with suppress(ValueError, KeyError, TypeError, RecursionError):
+            return [str(entry["name"]) for entry in json.loads(cell)]
+    if not (match := _LIST.fullmatch(cell)):
+        return None
+    entries = _ENTRY.findall(match[1] or match[2] or "")
+    any_string = any(string for string, _ in entries)
+    return [
+        _unquote(string) if string else bare
+        for string, bare in entries
+        # Among quoted entries, a bare null is no tag.
+        if not (any_string and bare.strip() in ("null", "None", "nan", "NaN"))
+    ]
+
+
+def _unquote(string: str) -> str:
+    if "\\" in string:
+        with suppress(ValueError):
+            return json.loads(string).encode(errors="replace").decode()
+        with suppress(ValueError, SyntaxError), warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of unknown escapes
+            return ast.literal_eval(string).encode(errors="replace").decode()
+    return string[1:-1]
+
+
+def is_multivalued(cells: list[str]) -> bool:
+    """Say whether any cell holds a list or a separator."""
+    joined = "".join(cells)
+    marks = [*"".join(_FORMS.values()), "><"]
+    return any(mark in joined for mark in marks) or _are_lists(cells)
+
+
+def looks_like_tags(cells: list[str]) -> bool:
+    """Say whether cells hold short pieces that recur in other company."""
+    filled = [cell for cell in cells if cell]
+    sample = list(dict.fromkeys(filled[:: len(filled) // 3000 + 1]))
+    if _are_lists(sample):
+        return True
+    style = TagStyle("<>" if _are_angles(sample) else "|;,")
+    rows = [style.split(fold(cell)) for cell in sample]
+    counts = Counter(tag for row in rows for tag in set(row))
+    pieces = [tag for row in rows if len(row) > 1 for tag in row]
+    like_tags = sum(
+        counts[tag] > 1
+        and tag.count(" ") < 3
+        and not tag[-1].isdigit()
+        or (counts[tag] > 1 and tag[0].isalpha() and " " not in tag)
+        for tag in pieces
+    )
+    several = sum(len(row) > 1 for row in rows)
+    return like_tags > 0.55 * len(pieces) and several >= max(2, len(rows) / 10)
+
+
+def find_style(table: Table, j: int, separator: str | None) -> TagStyle:
+    """Work out how a column writes its tags, or say why that is unclear."""
+    cells = [cell for cell in dict.fromkeys(table.columns[j]) if cell]
+    lists = _are_lists(cells)
+    if lists:
+        cells = [cell for cell in cells if parse_list(cell) is None]
+    if broken := [c for c in cells if re.match(r"\[['\"{]", c)]:
+        raise table.fault(
+            f"{quoted(broken[:1])} in column {table.names[j]!r} starts like "
+            "a list of tags but cannot be read as one.",
+            table.columns[j].index(broken[0]),
+        )
+    if separator is not None:
+        separator = _NAMED.get(separator.lower(), separator)
+    elif _are_angles(cells):
+        separator = "<>"
+    else:
+        separator = _find_separator(table, j, cells)
+    spaced = sum(separator + " " in cell for cell in cells)
+    tight = sum(separator in cell for cell in cells) - spaced
+    return TagStyle(separator, lists, bool(separator) and spaced > tight)
+
+
+def _are_lists(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell][:1000]
+    lists = [cell for cell in filled if parse_list(cell) is not None]
+    return 2 * len(lists) > len(filled) or any(
+        cell.startswith(('["', "['")) for cell in lists
+    )
+
+
+def _are_angles(cells: list[str]) -> bool:
+    return all(map(_ANGLES.fullmatch, cells)) and "><" in "".join(cells)
+
+
+def _find_separator(table: Table, j: int, cells: list[str]) -> str:
+    holding = {
+        mark: [c for c in cells if any(form in c for form in forms)]
+        for mark, forms in _FORMS.items()
+    }
+    used = [mark for mark in _FORMS if holding[mark]]
+    for mark in used:
+        others = [other for other in used if other != mark]
+        if all(_is_inside_tags(other, mark, cells) for other in others):
+            return mark
+    if used:
+        examples = [holding[mark][0] for mark in used]
+        raise table.fault(
+            f"column {table.names[j]!r} has more than one separator, as in "
+            f"{quoted(list(dict.fromkeys(examples)))}; give the right one, "
+            f"as in --tag-separator {used[0]!r}, or split at each with "
+            f"--tag-separator {''.join(used)!r}.",
+            max(map(table.columns[j].index, examples)),
+        )
+    for mark, name in (("/", "/"), (" ", "space")):
+        if example := _recombined(cells, mark):
+            raise table.fault(
+                f"{quoted([example])} in column {table.names[j]!r} could be "
+                f"one tag or several; use --tag-separator {name} or "
+                "--tag-separator none.",
+                table.columns[j].index(example),
+            )
+    return ""
+
+
+def _is_inside_tags(other: str, separator: str, cells: list[str]) -> bool:
+    """Say whether a second mark is part of some tags, as in "Food, drink"."""
+    outer, inner = TagStyle(separator), TagStyle(other)
+    rows = [
+        [fold(t.replace("\n", ",")) for t in outer.split(c)] for c in cells
+    ]
+    inner = TagStyle(",") if other == "\n" else inner
+    tags = {tag for row in rows for tag in row}
+    compound = {tag for tag in tags if len(inner.split(tag)) > 1}
+    in_company = any(len(row) > 1 and compound & set(row) for row in rows)
+    return not compound or (
+        in_company
+        and not any(set(inner.split(tag)) <= tags for tag in compound)
+        and len(compound) <= max(2, len(tags) / 2)
+    )
+
+
+def _recombined(cells: list[str], mark: str) -> str:
+    """Return a cell of parts that recur in other company, if most are so."""
+    rows = {fold(cell): cell for cell in cells}
+    parts = {row: {p.strip() for p in row.split(mark)} for row in rows}
+    counts = Counter(part for row in parts.values() for part in row)
+    several = [row for row in rows if len(parts[row]) > 1]
+    uses = [counts[part] > 1 for row in several for part in parts[row]]
+    return rows[several[0]] if sum(uses) > 0.6 * len(uses) else ""

@@ -1,0 +1,132 @@
+"""Text in any script to tf-idf weights of words and pieces of words."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.preprocessing import normalize
+
+from mlnotes._typing import Matrix
+
+# Thai, Lao, Tibetan, Burmese, Khmer, kana and Han put no space between words.
+_UNSPACED = (
+    "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+    "\U00020000-\U0003134f"
+)
+_RUN = re.compile(f"[{_UNSPACED}]+")
+_ASCII_WORD = re.compile(r"[a-z0-9]+[+#]*")
+_MARKUP = re.compile(r"</?(?:p|br|div|span|a|b|i|em|li|ul|pre|code)\b[^<>]*>")
+_PIECE = 4
+_WORD_WEIGHT = 0.5
+_LONG_TEXT = 150  # words; longer texts do without pieces
+_MAX_TERMS = 100_000
+
+
+@cache
+def _word() -> re.Pattern[str]:
+    # \w leaves out combining marks, which are the vowels of Hindi and Tamil.
+    characters = map(chr, range(0x10000))
+    marks = "".join(c for c in characters if unicodedata.category(c)[0] == "M")
+    emoji = "\u2600-\u27bf\U0001f300-\U0001faff"
+    return re.compile(rf"(?:[^\W_]|[{marks}])+[+#]*|[{emoji}]")
+
+
+def split_words(text: str) -> list[str]:
+    """Split text into lower-case words; without spaces, into characters
+    and pairs of them.
+
+    >>> split_words("C++ in 東京都")
+    ['c++', 'in', '東', '京', '都', '東京', '京都']
+    """
+    text = _MARKUP.sub(" ", unicodedata.normalize("NFKC", text).lower())
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    words = _word().findall(_RUN.sub(" ", text))
+    for run in _RUN.findall(text):
+        words += [*run, *(run[k : k + 2] for k in range(len(run) - 1))]
+    return words
+
+
+def count_words(text: str) -> float:
+    """Count words roughly, two characters to one where there are no spaces."""
+    unspaced = sum(map(len, _RUN.findall(text)))
+    return len(_RUN.sub(" ", text).split()) + unspaced / 2
+
+
+def split_pieces(word: str) -> list[str]:
+    """Return the runs of four characters, which join "bake" to "baked".
+
+    >>> split_pieces("bake")
+    [' bak', 'bake', 'ake ']
+    """
+    word = f" {word[:40]} "
+    return [
+        word[k : k + _PIECE] for k in range(max(1, len(word) - _PIECE + 1))
+    ]
+
+
+class TextWeights:
+    """The vocabulary and the weights, learned from some texts."""
+
+    def fit_transform(self, texts: Sequence[str]) -> Matrix:
+        """Learn from the texts, and return a row of length 1 for each."""
+        words, counts = _count(texts)
+        is_long = counts.sum() > _LONG_TEXT * len(texts)
+        self.vocabularies, self.weights = [], []
+        for split in [_whole] if is_long else [_whole, split_pieces]:
+            terms, inside = _count(words, split)
+            table = counts @ inside
+            # A term of one text alone links it to no other.
+            n_texts = np.bincount(table.indices, minlength=len(terms))
+            common = np.argsort(-n_texts, kind="stable")[:_MAX_TERMS]
+            kept = np.sort(common[n_texts[common] > 1])
+            if kept.size:
+                vocabulary = [terms[k] for k in kept]
+                self.vocabularies.append((split, vocabulary))
+                weights = TfidfTransformer(sublinear_tf=True)
+                self.weights.append(weights.fit(table[:, kept]))
+        return self._weigh(words, counts)
+
+    def transform(self, texts: Sequence[str]) -> Matrix:
+        """Return a row for each text: of length 1, or 0 if nothing is known."""
+        return self._weigh(*_count(texts))
+
+    @property
+    def names(self) -> list[str]:
+        """The name of each column."""
+        return [
+            f"{'word' if split is _whole else 'piece'}={term}"
+            for split, vocabulary in self.vocabularies
+            for term in vocabulary
+        ]
+
+    def _weigh(self, words: list[str], counts: Matrix) -> Matrix:
+        if not words or not self.weights:
+            return sparse.csr_array((counts.shape[0], len(self.names)))
+        blocks = []
+        for (split, terms), weights in zip(
+            self.vocabularies, self.weights, strict=True
+        ):
+            inside = CountVectorizer(analyzer=split, vocabulary=terms)
+            block = weights.transform(counts @ inside.transform(words))
+            blocks.append(block * (_WORD_WEIGHT if split is _whole else 1))
+        return sparse.csr_array(normalize(sparse.hstack(blocks, format="csr")))
+
+
+def _whole(word: str) -> list[str]:
+    return [word]
+
+
+def _count(
+    texts: Sequence[str], split: Callable[[str], list[str]] = split_words
+) -> tuple[list[str], Matrix]:
+    """Return the terms, and how often each text holds each."""
+    if not any(map(split, texts)):
+        return [], sparse.csr_array((len(texts), 0))
+    counter = CountVectorizer(analyzer=split, dtype=np.float64)
+    counts = sparse.csr_array(counter.fit_transform(texts))
+    return list(counter.get_feature_names_out()), counts
