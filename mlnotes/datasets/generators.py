@@ -53,7 +53,7 @@ def make_label_groups(
     check_count(n_groups, "n_groups")
     check_count(group_size, "group_size")
     check_weight(noise, "noise")
-    check_weight(flip, "flip")
+    _check_chance(flip, "flip")
     rng = np.random.default_rng(random_state)
     X = rng.standard_normal((n_samples, n_features))
     directions = rng.standard_normal((n_features, n_groups))
@@ -108,7 +108,7 @@ def make_digit_pictures(
     from sklearn.datasets import load_digits
 
     check_count(n_samples, "n_samples")
-    check_weight(fill, "fill")
+    _check_chance(fill, "fill")
     rng = np.random.default_rng(random_state)
     digits = load_digits()
     drawings = [digits.images[digits.target == k] / 16 for k in range(10)]
@@ -134,3 +134,9 @@ def make_digit_pictures(
             "Digits. UCI Machine Learning Repository, 1998."
         ),
     )
+
+
+def _check_chance(value: float, name: str) -> None:
+    check_weight(value, name)
+    if value > 1:
+        raise ValueError(f"{name} must be from 0 to 1, got {value!r}.")

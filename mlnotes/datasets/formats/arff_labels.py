@@ -67,7 +67,9 @@ def named_columns(
 
 
 def _meka_count(source: Source, header: Header) -> int:
-    counts = re.findall(r"(?<![\w-])-C\s+([-+]?\d{1,18})\b", header.relation)
+    counts = re.findall(
+        r"(?<![\w-])-C\s+([-+]?\d{1,18})(?!\d)", header.relation
+    )
     if not counts:
         raise source.fault(
             "nothing says which attributes are labels: there is no XML file "
