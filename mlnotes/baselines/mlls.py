@@ -91,8 +91,7 @@ class MLLS(LinearClassifier):
     ----------
     alpha, beta : float or "auto"
         With ``alpha=0`` this is ridge with the penalty ``n * beta``.
-        ``"auto"`` is tuned ridge's penalty over n for alpha, and half of
-        that for beta.
+        ``"auto"`` is tuned ridge's penalty over n.
     rank : int or "auto"
         The dimension of the subspace. ``"auto"`` is the largest multiple
         of 5 below c, or 1 if there is none.
@@ -129,7 +128,7 @@ class MLLS(LinearClassifier):
         if "auto" in (alpha, beta):
             tuned = best_penalty(X, Y, axes) / n
             alpha = tuned if alpha == "auto" else alpha
-            beta = tuned / 2 if beta == "auto" else beta
+            beta = tuned if beta == "auto" else beta
         if rank == "auto":
             rank = max(1, 5 * ((c - 1) // 5))
         result = solve_mlls(X, Y, alpha, beta, rank, axes=axes)
