@@ -7,10 +7,11 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
-from types import ModuleType
 from typing import Any, NoReturn
 
-COMMANDS: list[ModuleType] = []
+from mlnotes.cli import complete, info
+
+COMMANDS = (complete, info)
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 

@@ -145,12 +145,15 @@ def read_features(
         if j in numbers:
             roles[j], features[name] = "numeric", numbers[j]
             continue
+        if j not in roles and len(cells) > 2 and len(set(cells)) == 1:
+            roles[j] = "ignored (constant)"
         if j not in roles:
             roles[j] = "text" if _is_text(name, cells) else "categorical"
         if roles[j] == "yes/no":
             value = {cell: flag(cell) for cell in set(cells)}
             features[name] = np.array([value[c] for c in cells], dtype=float)
         elif roles[j] == "categorical":
+            cells = [cell.removesuffix(".") for cell in cells]
             usual = usual_spellings(cells)
             features[name] = pd.Categorical([usual[c] or None for c in cells])
         elif roles[j].endswith("text"):

@@ -69,9 +69,9 @@ def _rows(
         end = reader.line_num
         # A quote left open would swallow the rows below it without a word.
         suspect = end - start > 1 or end == len(lines)
-        if suspect and reader.dialect.quoting != csv.QUOTE_NONE:
-            if not _is_quoted_properly(lines[start:end], delimiter):
-                _refuse_open_quote(lines[start:end], path, start + 1)
+        suspect &= reader.dialect.quoting != csv.QUOTE_NONE
+        if suspect and not _is_quoted_properly(lines[start:end], delimiter):
+            _refuse_open_quote(lines[start:end], path, start + 1)
         yield row, start + 1
         start = end
 

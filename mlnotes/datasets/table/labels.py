@@ -38,7 +38,12 @@ def find_labels(table: Table, free: list[int]) -> tuple[int | None, list[int]]:
     others = sorted(set(free) - set(flags))
     rank = {j: names.tag_rank(table.names[j]) for j in others}
     several = [j for j in others if is_multivalued(table.columns[j])]
-    by_content = [j for j in several if looks_like_tags(table.columns[j])]
+    by_content = [
+        j
+        for j in several
+        if not names.is_text(table.names[j])
+        and looks_like_tags(table.columns[j])
+    ]
     # "label_sea" with a slip in it, and "tag_count", are not columns of tags.
     named = [
         j
@@ -198,6 +203,21 @@ def read_tags(
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     parts = np.ones(len(columns)), columns, starts
     return sparse.csr_array(parts, shape=(len(rows), len(tags))), tags
+
+
+def refuse_tags_as_header(
+    table: Table, j: int, style: TagStyle, tags: list[str]
+) -> None:
+    """Refuse a guessed header that is only the first item."""
+    pieces = {fold(piece) for piece in style.split(table.written_name(j))}
+    is_named = names.tag_rank(table.names[j]) or table.grid.records
+    if not is_named and pieces & set(map(fold, tags)):
+        raise table.grid.no_table(
+            f"the column name {table.names[j]!r} looks like tags; give the "
+            "header's line with --header-row, or --header-row 0 if there is "
+            "no header.",
+            table.grid.lines[table.header],
+        )
 
 
 def _refuse_vectors(

@@ -8,11 +8,12 @@ from itertools import zip_longest
 
 from mlnotes.datasets.files import fault
 from mlnotes.datasets.table import names
-from mlnotes.datasets.table.cells import clean, fold, is_date, quoted
+from mlnotes.datasets.table.cells import clean, flag, fold, is_date, quoted
 from mlnotes.datasets.table.grid import Grid
 
 _SEARCHED = 40  # rows among which the header is looked for
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
+_UNIT = re.compile(r"[(\[]\D{1,12}[)\]]|\D{1,5}")
 _TOTAL = re.compile(
     r"((grand )?totals?|sum|summe|gesamt|totale?|totaal|итого|合计|合計):?"
 )
@@ -54,7 +55,7 @@ class Table:
 
 def find_table(grid: Grid, header_row: int | None) -> Table:
     """Set aside titles, repeated headers and footers, and name the columns."""
-    if not grid.rows:
+    if not any(grid.rows):
         raise grid.no_table("there are no rows.")
     header = _header(grid, header_row)
     head = clean(grid.rows[header]) if header >= 0 else []
@@ -67,6 +68,7 @@ def find_table(grid: Grid, header_row: int | None) -> Table:
         table.notes.append(f"The header is on line {grid.lines[header]}.")
     if len(table.items) < len(body):
         table.notes.append("Repeats of the header were skipped.")
+    _drop_units(table)
     _drop_footer(table, sum(map(bool, head)))
     if grid.delimiter:
         _check_lengths(table, head or grid.rows[0])
@@ -167,6 +169,27 @@ def _is_data(row: list[str], below: list[list[str]]) -> bool:
         range(numbers[0], numbers[0] + len(numbers))
     )
     return not counting
+
+
+def _drop_units(table: Table) -> None:
+    """Leave out a row like "[kg], [-]" between the header and the numbers."""
+    if len(table.items) < 3 or table.grid.records:
+        return
+    first, *below = (clean(table.grid.rows[i]) for i in table.items[:6])
+    filled = [
+        (cell, cells)
+        for cell, *cells in zip_longest(first, *below, fillvalue="")
+        if cell.strip("-")
+    ]
+    if all(
+        _UNIT.fullmatch(cell)
+        and flag(cell) is None
+        and any(cells)
+        and all(_is_value(c) for c in cells if c)
+        for cell, cells in filled
+    ):
+        table.warn("this row is taken for units, not an item.", 0)
+        del table.items[0]
 
 
 def _drop_footer(table: Table, width: int) -> None:

@@ -115,7 +115,7 @@ def _readings(table: Table, j: int, decimal: str | None) -> dict[str, Array]:
 
 
 def _mostly(count: int, total: int, share: float) -> bool:
-    all_but_one = count >= 3 and count == total - 1
+    all_but_one = count >= 2 and count == total - 1
     return count > 0 and (count >= share * total or all_but_one)
 
 

@@ -19,7 +19,12 @@ from mlnotes.datasets.table.cells import quoted
 from mlnotes.datasets.table.columns import Columns
 from mlnotes.datasets.table.delimited import read_delimited
 from mlnotes.datasets.table.grid import Grid, NoTable
-from mlnotes.datasets.table.labels import find_labels, read_flags, read_tags
+from mlnotes.datasets.table.labels import (
+    find_labels,
+    read_flags,
+    read_tags,
+    refuse_tags_as_header,
+)
 from mlnotes.datasets.table.layout import Table, find_table
 from mlnotes.datasets.table.records import read_records
 from mlnotes.datasets.table.tags import TagStyle, find_style
@@ -178,8 +183,8 @@ def _decode(raw: bytes, path: PathLike, encoding: str | None) -> str:
         if 10 * len(long_runs) > len(runs):
             raise fault(
                 path,
-                f"not UTF-8, and as Windows-1252 it has {quoted(long_runs[:1])}"
-                f"; save it as UTF-8, or {advice}.",
+                "not UTF-8, and as Windows-1252 it has "
+                f"{quoted(long_runs[:1])}; save it as UTF-8, or {advice}.",
             )
     return content
 
@@ -233,6 +238,8 @@ def _interpret(
         style = find_style(table, label_columns[0], tag_separator)
         table.notes.append(f"Tags are {style}.")
         Y, label_names = read_tags(table, label_columns[0], style)
+        if header_row is None and not named.get("tags"):
+            refuse_tags_as_header(table, label_columns[0], style, label_names)
     else:
         Y = read_flags(table, label_columns)
         label_names = [table.names[j] for j in label_columns]

@@ -63,6 +63,8 @@ class TagStyle:
         cell = cell.strip()
         if self.lists:
             entries = [json.dumps(tag, ensure_ascii=False) for tag in tags]
+            if cell.rstrip("] ").endswith("}") and cell[0] == "[":
+                entries = [f'{{"name": {entry}}}' for entry in entries]
             if parse_list(cell) is None:
                 return json.dumps(self.split(cell) + tags, ensure_ascii=False)
             if cell[1:2] == "'":
@@ -81,7 +83,7 @@ class TagStyle:
     @cached_property
     def _piece(self) -> re.Pattern[str] | None:
         marks = set(self.separator)
-        if len(marks) < len(self.separator) or not marks <= set(_FORMS):
+        if not 0 < len(self.separator) == len(marks & set(_FORMS)):
             return None
         forms = re.escape("".join(_FORMS[mark] for mark in marks))
         brackets = r"\([^()]*\)|" if marks == {","} else ""
@@ -192,7 +194,7 @@ def _find_separator(table: Table, j: int, cells: list[str]) -> str:
         for mark, forms in _FORMS.items()
     }
     used = [mark for mark in _FORMS if holding[mark]]
-    for mark in used:
+    for mark in sorted(used, key=lambda mark: -len(holding[mark])):
         others = [other for other in used if other != mark]
         if all(_is_inside_tags(other, mark, cells) for other in others):
             return mark
@@ -219,16 +221,16 @@ def _find_separator(table: Table, j: int, cells: list[str]) -> str:
 def _is_inside_tags(other: str, separator: str, cells: list[str]) -> bool:
     """Say whether a second mark is part of some tags, as in "Food, drink"."""
     outer, inner = TagStyle(separator), TagStyle(other)
-    rows = [
-        [fold(t.replace("\n", ",")) for t in outer.split(c)] for c in cells
-    ]
-    inner = TagStyle(",") if other == "\n" else inner
-    tags = {tag for row in rows for tag in row}
+    rows = [{tag.lower() for tag in outer.split(cell)} for cell in cells]
+    tags = set[str]().union(*rows)
     compound = {tag for tag in tags if len(inner.split(tag)) > 1}
-    in_company = any(len(row) > 1 and compound & set(row) for row in rows)
+    # "Food, drink" may stand beside "Food"; "food;drink" is a slip if it does.
+    is_slip = all if other == "," else any
     return not compound or (
-        in_company
-        and not any(set(inner.split(tag)) <= tags for tag in compound)
+        any(len(row) > 1 and compound & row for row in rows)
+        and not any(
+            is_slip(p in tags for p in inner.split(t)) for t in compound
+        )
         and len(compound) <= max(2, len(tags) / 2)
     )
 

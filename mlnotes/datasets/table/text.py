@@ -92,7 +92,7 @@ class TextWeights:
         return self._weigh(words, counts)
 
     def transform(self, texts: Sequence[str]) -> Matrix:
-        """Return a row for each text: of length 1, or 0 if nothing is known."""
+        """Return a row of length 1 for each text, or 0 if it is all new."""
         return self._weigh(*_count(texts))
 
     @property

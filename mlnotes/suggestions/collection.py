@@ -1,0 +1,99 @@
+"""A user's tagged items, from any file that `datasets.read` takes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mlnotes._labels import as_observed_csr
+from mlnotes._typing import Array, Matrix
+from mlnotes.datasets import Dataset, read
+from mlnotes.datasets.files import PathLike, inner_suffix
+from mlnotes.datasets.table.reader import Reading, open_table
+
+RARE = 5  # a label on fewer rows is too rare to learn
+_TABLES = (".csv", ".tsv", ".xlsx", ".jsonl")
+_NOT_FOR_TABLES = {"test", "xml", "variables", "transpose"}
+
+
+@dataclass(frozen=True)
+class Collection:
+    """A data set with sparse labels, and its cells if it was a table."""
+
+    data: Dataset
+    reading: Reading | None = None
+
+    @cached_property
+    def observed(self) -> Matrix:
+        """The 0/1 CSR array of the tags that are there."""
+        return as_observed_csr(self.data.Y)
+
+    @cached_property
+    def items(self) -> list[str]:
+        """The name of each row: its id, or else its number from 1."""
+        numbers = range(1, self.data.Y.shape[0] + 1)
+        return self.data.ids or list(map(str, numbers))
+
+    @cached_property
+    def counts(self) -> Array:
+        """The number of items that have each tag."""
+        return self.observed.sum(axis=0).astype(int)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the reader decided on the way."""
+        return self.reading.table.notes if self.reading else []
+
+    def columns_by_role(self) -> dict[str, list[str]]:
+        """Return the names of the columns under what they were taken for."""
+        if not self.data.roles:
+            roles = {
+                "feature": self.data.feature_names,
+                "label": self.data.label_names,
+            }
+            return {role: names for role, names in roles.items() if names}
+        roles = {}
+        for name, role in self.data.roles.items():
+            roles.setdefault(role, []).append(name)
+        return roles
+
+    def tags_of(self, row: int) -> list[str]:
+        """Return the tags that a row has."""
+        start, stop = self.observed.indptr[row : row + 2]
+        tags = self.observed.indices[start:stop]
+        return [self.data.label_names[k] for k in tags]
+
+    def text_of(self, row: int) -> str:
+        """Return a row's first text, by which a person knows it."""
+        return next((cells[row] for cells in self._texts if cells[row]), "")
+
+    @cached_property
+    def _texts(self) -> list[list[str]]:
+        if not self.reading:
+            return []
+        table = self.reading.table
+        names = self.columns_by_role().get("text", [])
+        return [table.columns[table.names.index(name)] for name in names]
+
+    def unknown_cells(self) -> int:
+        """Count the labels that the file marks as unknown."""
+        return int(np.isnan(self.data.Y.data).sum())
+
+    def feature_gaps(self) -> int:
+        """Count the missing values among the features."""
+        X = self.data.X
+        if hasattr(X, "isna"):
+            return int(X.isna().sum().sum())
+        return int(np.isnan(X if isinstance(X, np.ndarray) else X.data).sum())
+
+
+def open_collection(path: PathLike, **options: Any) -> Collection:
+    """Read a file, with the options of `datasets.read`."""
+    options = {k: v for k, v in options.items() if v is not None}
+    if inner_suffix(path) not in _TABLES or _NOT_FOR_TABLES & set(options):
+        data = read(path, sparse_labels=True, **options)
+        if not data.roles:
+            return Collection(data)
+    reading = open_table(path, sparse_labels=True, **options)
+    return Collection(reading.data, reading)

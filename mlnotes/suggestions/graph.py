@@ -1,0 +1,52 @@
+"""The tags that go together, as a picture for the report."""
+
+import io
+import warnings
+
+import numpy as np
+
+from mlnotes._typing import Array
+from mlnotes.suggestions.collection import Collection
+
+MOST_TAGS = 60
+_LINKS = 20
+
+
+def correlations(collection: Collection) -> tuple[Array, list[str]]:
+    """Return the correlations of the commonest tags, and those tags.
+
+    A pair that meets on fewer than two items counts as unrelated.
+    """
+    common = np.argsort(-collection.counts, kind="stable")[:MOST_TAGS]
+    Y = collection.observed[:, common]
+    together = (Y.T @ Y).toarray()
+    share = np.diag(together) / Y.shape[0]
+    covariance = together / Y.shape[0] - np.outer(share, share)
+    spread = np.sqrt(np.maximum(share * (1 - share), 1e-12))
+    S = np.where(together > 1, covariance / np.outer(spread, spread), 0)
+    return S, [collection.data.label_names[k] for k in common]
+
+
+def graph_svg(collection: Collection) -> str:
+    """Return an ``<svg>`` whose text the browser draws, in any script."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    from mlnotes.plots import label_graph
+
+    S, names = correlations(collection)
+    names = [name if len(name) <= 20 else name[:19] + "…" for name in names]
+    figure, svg = Figure(figsize=(5.2, 5.2)), io.StringIO()
+    settings = {"svg.fonttype": "none", "svg.hashsalt": "mlnotes"}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
+        ax = figure.add_axes((0, 0, 1, 1))
+        label_graph(S, names, edges=_LINKS, ax=ax)
+        figure.savefig(
+            svg,
+            format="svg",
+            transparent=True,
+            bbox_inches="tight",
+            metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]),
+        )
+    return svg.getvalue()[svg.getvalue().index("<svg") :]

@@ -1,0 +1,71 @@
+"""From a matrix of scores to a list of suggestions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlnotes._typing import Array, Matrix
+from mlnotes.suggestions.collection import Collection
+
+DEFAULT_TOP = 5
+_BLOCK_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """The row, the tag and the score of each suggestion, best first."""
+
+    rows: Array
+    tags: Array
+    scores: Array
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def named(
+        self, collection: Collection
+    ) -> Iterator[tuple[str, str, float]]:
+        """Yield ``item, tag, score``, the score to six digits."""
+        items, names = collection.items, collection.data.label_names
+        for i, k, score in zip(self.rows, self.tags, self.scores, strict=True):
+            yield items[i], names[k], float(f"{score:.6g}")
+
+
+def rank(
+    scores: Array, observed: Matrix, added: Matrix, top: int | None = None
+) -> Suggestions:
+    """Return the ``top`` best absent tags of each row, in one ranking.
+
+    Without ``top`` they are five, and any more that are in ``added``. Among
+    equal scores the earlier row comes first, then the commoner tag.
+
+    >>> from scipy.sparse import csr_array
+    >>> scores, Y = np.array([[1, 0.2, 0.7]]), csr_array([[1, 0, 0]])
+    >>> rank(scores, Y, 0 * Y).tags.tolist()
+    [2, 1]
+    """
+    n, c = scores.shape
+    common = np.argsort(-observed.sum(axis=0), kind="stable")
+    step, count = max(1, _BLOCK_CELLS // c), min(top or DEFAULT_TOP, c)
+    found = []
+    for start in range(0, n, step):
+        block = slice(start, start + step)
+        absent = observed[block].toarray()[:, common] == 0
+        values = np.where(absent, scores[block][:, common], -np.inf)
+        chosen = _largest(values, count)
+        if top is None:
+            chosen |= added[block].toarray()[:, common] != 0
+        i, k = np.nonzero(chosen & absent)
+        found.append((start + i, common[k], values[i, k]))
+    rows, tags, values = map(np.concatenate, zip(*found, strict=True))
+    order = np.argsort(-values, kind="stable")
+    return Suggestions(rows[order], tags[order], values[order])
+
+
+def _largest(values: Array, count: int) -> Array:
+    """Mark the largest values of each row; of equal ones, the first."""
+    last = np.partition(values, -count, axis=1)[:, [-count]]
+    above, tied = values > last, values == last
+    room = count - above.sum(axis=1, keepdims=True)
+    return above | (tied & (tied.cumsum(axis=1) <= room))

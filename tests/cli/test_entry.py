@@ -1,0 +1,98 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import mlnotes
+from mlnotes.cli import info
+
+ARFF = """@relation t
+@attribute x numeric
+@attribute a {0,1}
+@attribute b {0,1}
+@data
+?,1,?
+2,1,1
+"""
+
+
+def test_version_and_help(command):
+    assert command("--version").out == f"mlnotes {mlnotes.__version__}\n"
+    assert "--keep-rate" in command("complete --help").out
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "nope",
+        "info",
+        "complete",
+        "complete a.csv --demo",
+        "complete --demo --top 0",
+        "complete --demo --keep-rate nan",
+        "complete --demo --keep-rate 0.5 --tags-per-item 3",
+    ],
+)
+def test_misuse_is_one_line(command, line):
+    assert "--help" in command(line, status=2).err
+
+
+@pytest.mark.parametrize(
+    "error, status, message",
+    [
+        (KeyboardInterrupt(), 130, "interrupted"),
+        (MemoryError(), 1, "out of memory"),
+        (ValueError("two\nlines"), 1, "error: two lines"),
+        (KeyError("k"), 1, "MLNOTES_DEBUG"),
+    ],
+)
+def test_any_failure_is_one_line(command, monkeypatch, error, status, message):
+    def fail(args):
+        raise error
+
+    monkeypatch.setattr(info, "run", fail)
+    assert message in command("info a.csv", status).err
+
+
+def test_a_closed_pipe_ends_quietly(tmp_path):
+    (tmp_path / "t.csv").write_text("tags\n寿司\n", "utf-8")
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [sys.executable, "-m", "mlnotes", "info", tmp_path / "t.csv"],
+        stdout=writer,
+        stderr=subprocess.PIPE,
+        env=os.environ | {"PYTHONIOENCODING": "ascii"},
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def figures(out):
+    lines = (line.split(":", 1) for line in out.splitlines() if ":" in line)
+    return {name.strip(): value.strip() for name, value in lines}
+
+
+def test_info_counts_a_table(command):
+    rows = "".join(f"{k},{k}.5,1,0\n" for k in range(5))
+    Path("t.csv").write_text(f"id,x,sea,sky\n{rows}9,,,1\n")
+    found = figures(command("info t.csv").out)
+    assert (found["rows"], found["features"], found["labels"]) == tuple("612")
+    assert found["cardinality"].startswith("1.000")
+    assert found["rare labels"] == "1 on fewer than 5 rows: sky (1)"
+    assert found["unknown cells"] == found["feature gaps"] == "1"
+    assert (found["id"], found["label"]) == ("id", "sea, sky")
+
+
+@pytest.mark.parametrize("labels", ["-2", "a,b", "a --labels b"])
+def test_other_formats_speak_of_flags_too(command, labels):
+    Path("t.arff").write_text(ARFF)
+    assert "--xml with" in command("info t.arff", status=1).err
+    found = figures(command(f"info t.arff --labels {labels}").out)
+    assert (found["label"], found["unknown cells"]) == ("a, b", "1")
+
+
+def test_a_missing_file_is_named(command):
+    assert "nope.csv" in command("info nope.csv", status=1).err

@@ -1,0 +1,105 @@
+"""The completed table is the user's table with tags added, and no more."""
+
+import io
+import json
+
+import openpyxl
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import sparse
+
+from mlnotes import datasets
+from mlnotes.suggestions.collection import open_collection
+from mlnotes.suggestions.completed import write_completed
+
+
+@pytest.fixture
+def completed(tmp_path):
+    def write(content, added, name="t.csv", kind="csv", **options):
+        raw = content if isinstance(content, bytes) else content.encode()
+        (tmp_path / name).write_bytes(raw)
+        collection = open_collection(tmp_path / name, **options)
+        stream = io.BytesIO()
+        write_completed(stream, kind, collection, sparse.csr_array(added))
+        return stream.getvalue()
+
+    return write
+
+
+def test_all_but_the_new_tags_stays_as_written(completed):
+    text = (
+        "Café list\r\nid;note;price;day;tags\r\n"
+        '007;"a;\nb";-1,50;01.02.2024;c++, NA\r\n008;NA;2;;C++\r\n'
+    )
+    out = completed(text.encode("cp1252"), [[0, 0], [1, 0]], ignore="note")
+    assert out == text.replace(";C++", ";C++, NA").encode("utf-8-sig")
+
+
+def test_label_columns_keep_their_words_and_gaps(completed):
+    out = completed("x,a,b\n2,Yes,\n3,no,?\n4,,no\n", [[0, 1], [1, 0], [0, 0]])
+    assert out == b"x,a,b\n2,Yes,Yes\n3,Yes,?\n4,,no\n"
+
+
+def test_no_cell_becomes_a_formula(completed):
+    text = "id,@text,tags\n-1,=A1,+a\n2,-2+3,\n"
+    out = completed(text, [[0], [1]])
+    assert out == b"id,'@text,tags\n-1,'=A1,'+a\n2,'-2+3,'+a\n"
+    book = openpyxl.load_workbook(
+        io.BytesIO(completed(text, [[0], [1]], kind="xlsx"))
+    )
+    assert {cell.data_type for row in book.active for cell in row} == {"s"}
+    assert book.active["B2"].value == "=A1"
+
+
+def test_json_keeps_its_types_and_other_keys(completed):
+    records = [
+        {"id": 1, "meta": {"x": [1, None]}, "tags": ["a"]},
+        {"id": 2, "tags": ["b"]},
+        {"id": 3},
+    ]
+    text = "\n".join(map(json.dumps, records))
+    out = completed(text, [[0, 1], [0, 0], [1, 0]], "t.jsonl", "jsonl")
+    records[0]["tags"], records[2]["tags"] = ["a", "b"], ["a"]
+    assert list(map(json.loads, out.splitlines())) == records
+    text = '{"a": true, "b": 0}\n{"a": false, "b": 1}\n'
+    out = completed(text, [[0, 1], [1, 0]], "t.jsonl", "jsonl")
+    assert out == b'{"a": true, "b": 1}\n' * 2
+
+
+def test_a_workbook_keeps_its_sheets_and_formats(completed):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    for row in [
+        ["Posts"],
+        [],
+        ["id", "x", "tags"],
+        [7, 1.5, "a"],
+        [8, 2, "b"],
+    ]:
+        book.active.append(row)
+    book.active["A4"].number_format = "000"
+    book.create_sheet("notes")["A1"] = "Keep me"
+    book.save(stream)
+    out = completed(stream.getvalue(), [[0, 1], [0, 0]], "t.xlsx", "xlsx")
+    book = openpyxl.load_workbook(io.BytesIO(out))
+    assert [cell.value for cell in book.active[4]] == [7, 1.5, "a;b"]
+    assert book.active["A4"].number_format == "000"
+    assert book["notes"]["A1"].value == "Keep me"
+
+
+@pytest.mark.parametrize("kind", ["csv", "tsv", "xlsx", "jsonl"])
+def test_every_format_is_read_back(completed, tmp_path, kind):
+    text = 'id,text,tags\n007,"p, ""q""\rr",=a|c++\n008,s t,NA\n'
+    path = tmp_path / f"out.{kind}"
+    path.write_bytes(completed(text, [[0, 1, 0], [1, 0, 0]], kind=kind))
+    data = datasets.read(path)
+    assert (data.ids, data.label_names) == (
+        ["007", "008"],
+        ["=a", "NA", "c++"],
+    )
+    assert_array_equal(data.Y, [[1, 1, 1], [1, 1, 0]])
+    assert data.X["text"][0].split() == ["p,", '"q"', "r"]
+
+
+def test_other_formats_become_a_table(completed):
+    out = completed("0 1:0.125\n1 2:3\n", [[0, 1], [0, 0]], "t.svm")
+    assert out.splitlines()[1:] == [b"1,0.125,0,1,1", b"2,0,3,0,1"]
