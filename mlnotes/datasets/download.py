@@ -68,21 +68,22 @@ def _download(entry: Entry, path: Path, progress: bool) -> None:
         leave=False,
         disable=not progress,
     )
+    logger = pooch.get_logger()  # It would repeat what the bar says.
+    was_disabled, logger.disabled = logger.disabled, True
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # The registry API would announce the download a second time.
-        pooch.core.stream_download(
+        pooch.retrieve(
             entry["url"],
-            path,
             entry["sha256"],
-            pooch.HTTPDownloader(
+            fname=path.name,
+            path=path.parent,
+            downloader=pooch.HTTPDownloader(
                 progressbar=bar if progress else False,
                 chunk_size=2**16,
                 timeout=_TIMEOUT_SECONDS,
             ),
         )
     except exceptions.HTTPError as error:
-        status = error.response.status_code
+        status = getattr(error.response, "status_code", "unknown")
         cause = f"the server answered with status {status}. Try again later"
     except exceptions.ChunkedEncodingError:
         cause = "the download was interrupted. Try again"
@@ -94,8 +95,9 @@ def _download(entry: Entry, path: Path, progress: bool) -> None:
             "Check for a proxy or a login page and try again"
         )
     except OSError as error:
+        reason = error.strerror or "Permission denied"
         cause = (
-            f"its folder cannot be written to ({error.strerror}). Set "
+            f"its folder cannot be written to ({reason}). Set "
             "MLNOTES_DATA to a writable folder"
         )
     else:
@@ -104,6 +106,7 @@ def _download(entry: Entry, path: Path, progress: bool) -> None:
         return
     finally:
         bar.close()
+        logger.disabled = was_disabled
     raise OSError(
         f"{path} {state}, and {cause}, or get {entry['url']} another way and "
         "put it in the folder that MLNOTES_DATA names."

@@ -66,9 +66,9 @@ def read_bytes(path: PathLike) -> bytes:
         raise fault(path, f"cannot be read ({error.strerror}).") from None
     try:
         if raw.startswith(b"\x1f\x8b"):
-            raw = _drain(gzip.GzipFile(fileobj=io.BytesIO(raw)), path)
+            raw = _unpack(gzip.GzipFile(fileobj=io.BytesIO(raw)), raw, path)
         elif re.match(rb"BZh[1-9](1AY&SY|\x17rE8P)", raw):
-            raw = _drain(bz2.BZ2File(io.BytesIO(raw)), path)
+            raw = _unpack(bz2.BZ2File(io.BytesIO(raw)), raw, path)
     except (OSError, EOFError, zlib.error) as error:
         raise fault(
             path,
@@ -109,6 +109,17 @@ def _drain(stream: io.BufferedIOBase, path: PathLike) -> bytes:
         _check_size(content.tell() + len(piece), path)
         content.write(piece)
     return content.getvalue()
+
+
+def _unpack(stream: io.BufferedIOBase, packed: bytes, path: PathLike) -> bytes:
+    # Whatever lies past an ordinary ratio is measured before it is kept.
+    head = stream.read(min(50 * len(packed), MAX_BYTES))
+    size = stream.seek(MAX_BYTES + 1)
+    _check_size(size, path)
+    if size == len(head):
+        return head
+    stream.seek(0)
+    return stream.read(size)
 
 
 def _check_size(size: int, path: PathLike) -> None:

@@ -12,6 +12,7 @@ from mlnotes.datasets.formats.common import Source, final_labels
 from mlnotes.datasets.formats.extreme import looks_like_extreme, read_extreme
 from mlnotes.datasets.formats.libsvm import looks_like_libsvm, read_libsvm
 from mlnotes.datasets.formats.matlab import read_matlab
+from mlnotes.datasets.table import read_table
 
 _READERS: dict[str, Callable[..., Dataset]] = {
     "ARFF": read_arff,
@@ -91,8 +92,6 @@ def read(
     source = Source(path)
     kind = _format(source)
     if kind == "table":
-        from mlnotes.datasets.table import read_table
-
         given = [*options] if test is None else [*options, "test"]
         _check_options(source, kind, read_table, given)
         del source  # It may hold the whole text.

@@ -1,11 +1,7 @@
 """MATLAB files that hold a matrix of features and a matrix of labels."""
 
-import io
 import re
-import struct
-import warnings
-import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +9,6 @@ from scipy import sparse
 
 from mlnotes._checks import check_choice
 from mlnotes._typing import Matrix
-from mlnotes.datasets import files
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.common import (
     MAX_DENSE_CELLS,
@@ -21,6 +16,7 @@ from mlnotes.datasets.formats.common import (
     binary_labels,
     stack_rows,
 )
+from mlnotes.datasets.formats.matlab_file import list_variables, load_variables
 
 _ROLES = ("x|data|features?|fea", "y|targets?|labels?|gnd")
 _PARTS = ("", "train(ing)?|trn?|app", "test(ing)?|te?|tst|ts|gen")
@@ -32,7 +28,6 @@ _TRANSPOSE = {
     "features": (True, False),
     "both": (True, True),
 }
-_COMPRESSED = 15
 
 
 def read_matlab(
@@ -46,7 +41,7 @@ def read_matlab(
         check_choice(transpose, "transpose", _TRANSPOSE)
     pairs = []
     for part in parts:
-        shapes = _shapes(part)
+        shapes = list_variables(part)
         names = _choose(part, list(shapes), variables)
         for name in names:
             _check_shape(part, name, *shapes[name])
@@ -72,62 +67,6 @@ def read_matlab(
         feature_names=_names(found, ["feature_names"], "Att", d),
         n_train=labels[0].shape[flip_y] if labels[1:] else 0,
     )
-
-
-def load_variables(source: Source, names: list[str]) -> dict[str, Any]:
-    """Return those of the named variables that the file has."""
-    from scipy.io import loadmat
-
-    return _parse(source, loadmat, variable_names=names)
-
-
-def _parse(source: Source, parser: Callable[..., Any], **options: Any) -> Any:
-    stream = io.BytesIO(source.raw)
-    try:
-        with warnings.catch_warnings(action="error", category=UserWarning):
-            return parser(stream, **options)
-    except Exception as error:  # SciPy reports damage in many ways.
-        raise source.fault(
-            f"this is not a MATLAB file, or it is damaged ({error})."
-        ) from None
-
-
-def _shapes(source: Source) -> dict[str, tuple[tuple[int, ...], str]]:
-    """Return each variable's shape and class, without loading any."""
-    from scipy.io import whosmat
-
-    if source.raw.startswith((b"MATLAB 7.3", b"\x89HDF")):
-        raise source.fault(
-            "MATLAB's v7.3 format (HDF5) is not supported; load the file in "
-            "MATLAB and write it again with save(name, '-v7')."
-        )
-    if _unpacked_size(source.raw) > files.MAX_BYTES:
-        raise source.fault(
-            "the variables are larger than the limit of "
-            f"{files.MAX_BYTES / 2**20:,.0f} MiB unpacked, or are damaged."
-        )
-    return {
-        name: (shape, kind) for name, shape, kind in _parse(source, whosmat)
-    }
-
-
-def _unpacked_size(raw: bytes) -> int:
-    """Add up the sizes that the compressed variables declare."""
-    tag = struct.Struct("<II" if raw[126:128] == b"IM" else ">II")
-    total, position = 0, 128
-    while raw.startswith(b"MATLAB") and position + 8 < len(raw):
-        kind, size = tag.unpack_from(raw, position)
-        position += 8
-        if kind == _COMPRESSED:
-            head = raw[position : position + min(size, 1024)]
-            try:
-                total += tag.unpack(zlib.decompressobj().decompress(head, 8))[
-                    1
-                ]
-            except (zlib.error, struct.error):
-                break  # SciPy will name the damage.
-        position += size
-    return total
 
 
 def _choose(

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 from mlnotes import datasets
-from mlnotes.datasets import files
+from mlnotes.datasets.formats import matlab_file
 
 X = np.arange(20.0).reshape(5, 4)
 Y = np.array([[1, 0, 0], [0, 1, 1], [0, 0, 0], [1, 1, 0], [0, 0, 1]])
@@ -93,8 +93,9 @@ def test_wrong_content_is_named(mat, refusal, features, labels, cause):
     assert cause in refusal(mat(X=features, Y=labels))
 
 
-def test_version_7_3_says_how_to_save_again(write, refusal):
-    path = write("a.mat", b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+@pytest.mark.parametrize("title", [b"MATLAB 7.3", b"MATLAB 7.0"])
+def test_version_7_3_says_how_to_save_again(write, refusal, title):
+    path = write("a.mat", title.ljust(124) + b"\0\2IM")
     assert "save(name, '-v7')" in refusal(path)
 
 
@@ -107,7 +108,7 @@ def test_a_file_cut_anywhere_is_refused(mat, write, refusal, compress):
 
 
 def test_the_size_limit_sees_through_compression(mat, refusal, monkeypatch):
-    monkeypatch.setattr(files, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(matlab_file, "MAX_BYTES", 2**20)
     path = mat(True, X=np.zeros((5, 30_000)), Y=Y)
     assert path.stat().st_size < 10_000 and "limit of 1 MiB" in refusal(path)
 
@@ -116,3 +117,17 @@ def test_declared_dimensions_are_refused_before_loading(mat, write, refusal):
     raw = mat(X=X, Y=Y).read_bytes()
     shapes = struct.pack("=ii", 5, 4), struct.pack("=ii", 10**6, 10**6)
     assert "dense cells" in refusal(write("b.mat", raw.replace(*shapes, 1)))
+
+
+def test_a_wrong_type_tag_is_refused_before_scipy_sees_it(mat, write, refusal):
+    raw = mat(X=X, Y=Y).read_bytes()
+    tags = struct.pack("=II", 9, X.nbytes), struct.pack("=II", 99, X.nbytes)
+    assert "wrong parts" in refusal(write("b.mat", raw.replace(*tags, 1)))
+
+
+def test_other_variables_and_version_4_do_no_harm(mat):
+    others = {"about": {"year": 1, "by": ["a", ""]}, "z": 1j, "e": [], "s": ""}
+    path = mat(True, X=X, Y=Y, **others)
+    assert_array_equal(datasets.read(path).Y, Y)
+    savemat(path, {"X": X, "Y": Y.astype(float)}, format="4")
+    assert_array_equal(datasets.read(path).Y, Y)
