@@ -10,7 +10,8 @@
     if (!formula.querySelector("mjx-container")) {
       faults.push(`formula not rendered: ${quote(formula)}`);
     } else if (error) {
-      faults.push(`bad LaTeX: ${quote(error)} in ${quote(formula)}`);
+      const cause = quote(error) || "unknown macro";
+      faults.push(`bad LaTeX: ${cause} in ${quote(formula)}`);
     }
   }
 

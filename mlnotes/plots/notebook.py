@@ -4,7 +4,7 @@ import ast
 import inspect
 import textwrap
 from collections.abc import Callable, Iterable
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -58,7 +58,7 @@ def slider(
         raise ValueError(
             f"start must be an index from 0 to {len(values) - 1}, got {start}."
         )
-    texts = [_short(value) for value in values]
+    texts = _short_texts(values)
     images = [
         image_tag(draw(value), f"{alt} Shown at {label} = {text}.")
         for value, text in zip(values, texts, strict=True)
@@ -109,10 +109,19 @@ def show_table(frame: Any, *, digits: int = 3, index: bool = True) -> None:
     )
 
 
-def _short(value: Any) -> str:
-    if isinstance(value, Real):
-        return f"{float(f'{value:.3g}'):g}" if value % 1 else f"{value:.0f}"
-    return str(value)
+def _short_texts(values: list[Any]) -> list[str]:
+    """Round to three digits, or to as many as tell the values apart."""
+    for digits in range(3, 18):
+        texts = [_rounded(value, digits) for value in values]
+        if len(set(texts)) == len(texts):
+            break
+    return texts
+
+
+def _rounded(value: Any, digits: int) -> str:
+    if isinstance(value, Integral) or not isinstance(value, Real):
+        return str(value)
+    return f"{float(f'{value:.{digits}g}'):.15g}"
 
 
 def _shorten_docstring(source: str) -> str:

@@ -1,6 +1,10 @@
-"""Read a chapter and measure it."""
+"""Read, measure, write and run notebooks."""
 
+import os
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -26,7 +30,40 @@ def sizes(notebook):
     plain = re.sub(markup, " ", prose, flags=re.DOTALL | re.MULTILINE)
     return {
         "words": len(re.findall(r"[^\W\d_][\w'’-]*", plain)),
-        "figures": len(re.findall(r"\bplots\.(?:show|slider)\(", code)),
+        "figures": len(re.findall(r"(?<!plt\.)\b(?:show|slider)\(", code)),
         "exercises": len(re.findall(r"\{exercise(?:-start)?\}", prose)),
         "solutions": len(re.findall(r"\{solution(?:-start)?\}", prose)),
     }
+
+
+def write(path, *sources, title="Test"):
+    """Write a stripped notebook with these code cells."""
+    cells = [nbformat.v4.new_markdown_cell(f"# {title}")]
+    cells += [nbformat.v4.new_code_cell(source) for source in sources]
+    kernel = {"name": "python3", "display_name": "3", "language": "python"}
+    notebook = nbformat.v4.new_notebook(
+        cells=cells, metadata={"kernelspec": kernel}
+    )
+    nbformat.write(notebook, path)
+
+
+def run_module(folder, *command):
+    """Run ``python -m`` in a folder whose packages hide installed ones."""
+    environment = dict(os.environ, PYTHONPATH=str(folder), PYTHONUTF8="1")
+    environment.pop("PYTHONWARNINGS", None)
+    return subprocess.run(
+        [sys.executable, "-m", *command],
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        timeout=900,
+    )
+
+
+def run_nbval(folder, *options):
+    """Test the notebooks of ``folder/book`` with the project's settings."""
+    shutil.copy(ROOT / "pyproject.toml", folder)
+    shutil.copy(BOOK / "conftest.py", folder / "book")
+    return run_module(folder, "pytest", "book", "--color=no", *options)

@@ -1,0 +1,66 @@
+# Every target creates the environment it needs. `make` lists them.
+
+PYTHON ?= python3
+BIN := .venv/bin
+# This stamp is newer than requirements.txt once that is installed.
+ENV := .venv/installed
+
+.PHONY: help book test lab lint check-pages bench results requirements clean
+
+help:
+	@echo "make book          build the book into _build/html"
+	@echo "make test          run the tests, the doctests and every notebook"
+	@echo "make lab           open the chapters in JupyterLab"
+	@echo "make assignments   write the student versions and autograders"
+	@echo "make grade         grade a class: ASSIGNMENT=... SUBMISSIONS=..."
+	@echo "make lint          run ruff and mypy"
+	@echo "make check-pages   build the book and check it in Chromium"
+	@echo "make bench         measure speed and memory"
+	@echo "make results       rerun both papers into book/results (slow)"
+	@echo "make requirements  pin pyproject.toml's dependencies (needs uv)"
+	@echo "make clean         remove the built book"
+
+$(ENV): requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+	  echo "mlnotes needs Python 3.11 or newer, and $(PYTHON) is not that."; \
+	  echo "Name another: make $(MAKECMDGOALS) PYTHON=python3.12"; \
+	  exit 1; } >&2
+	$(BIN)/python -m pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -r requirements.txt
+	touch $@
+
+# Without --all, a build that failed on a warning passes the second time.
+book: $(ENV)
+	rm -rf _build/html
+	$(BIN)/jupyter-book build . --all -W -n --keep-going
+
+test: $(ENV)
+	$(BIN)/python -m pytest
+
+lab: $(ENV)
+	$(BIN)/jupyter-lab book
+
+lint: $(ENV)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+check-pages: book
+	$(BIN)/python .ci/check_pages.py _build/html
+
+bench: $(ENV)
+	$(BIN)/python -m benchmarks
+
+results: $(ENV)
+	$(BIN)/mlnotes reproduce mllrc --out book/results
+	$(BIN)/mlnotes reproduce well --out book/results
+
+requirements:
+	pins=$$(uv pip compile -q pyproject.toml --all-extras --universal \
+	  --python-version 3.11 --no-header --no-annotate) \
+	  && printf '%s\n' "-e ." "$$pins" > requirements.txt
+
+clean:
+	rm -rf _build
+
+-include assignments/assignments.mk
