@@ -1,0 +1,170 @@
+"""``mlnotes reproduce``: rerun the experiments of a paper."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mlnotes.cli import reading
+
+# A first look at a run; the files have every measure.
+_HEADLINES = {"mllrc": "ranking_loss", "well": "hamming_loss"}
+
+
+def add_parser(subparsers: Any) -> None:
+    """Register the subcommand."""
+    parser = subparsers.add_parser(
+        "reproduce",
+        help="rerun the experiments of a paper",
+        usage="%(prog)s {mllrc,well} [options]",
+        description="Rerun a paper's tables and figures, and set the results "
+        "beside the published ones. Repeat a command to resume it.",
+    )
+    add = parser.add_argument
+    add("paper", choices=list(_HEADLINES), help="the paper")
+    add(
+        "--data",
+        nargs="+",
+        metavar="NAME",
+        help="data sets, each a name, a FILE or NAME=FILE; the paper's name "
+        "for the data, as in pascal06=mine.mat, adds its published figures",
+    )
+    add("--methods", nargs="+", metavar="NAME", help="the methods to run")
+    add(
+        "--seeds",
+        nargs="+",
+        type=int,
+        metavar="N",
+        help="seeds of the folds and masks (mllrc: 0; well: 0 1 2 3 4)",
+    )
+    add(
+        "--out",
+        default="results",
+        metavar="FOLDER",
+        help="where to write (default: %(default)s)",
+    )
+    add("--quick", action="store_true", help="a few rows of yeast, in seconds")
+    add("--fresh", action="store_true", help="run stored cells again")
+    add(
+        "--time-limit",
+        type=float,
+        metavar="SECONDS",
+        help="CPU time after which a cell is stopped (default: 600)",
+    )
+    add(
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="cells to run at once; -1 for all cores (default: 1)",
+    )
+    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler to use")
+    add("--quiet", action="store_true", help="show no progress bar")
+    reading.add_reading_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Run the protocol, and print its first measure and the files.
+
+    The status is 1 if a cell failed, though the rest is still written.
+    """
+    from mlnotes.experiments.reproduction import TIME_LIMIT, reproduce
+
+    names, own = _data(args)
+    default_jobs = -1 if args.scheduler else 1
+    with _backend(args.scheduler):
+        cells, summary, paths = reproduce(
+            args.paper,
+            data=names or None,
+            own=own,
+            methods=args.methods and _split(args.methods),
+            seeds=args.seeds,
+            out=args.out,
+            quick=args.quick,
+            fresh=args.fresh,
+            time_limit=_given(args.time_limit, TIME_LIMIT),
+            jobs=_given(args.jobs, default_jobs),
+            progress=not args.quiet,
+        )
+    _print_headline(summary, _HEADLINES[args.paper])
+    cells = cells.drop_duplicates("cell")
+    counts = [f"{n} {s}" for s, n in cells.status.value_counts().items()]
+    seconds = cells.cpu_seconds.sum()
+    print(f"Cells: {', '.join(counts)}, in {seconds:,.0f} CPU seconds.")
+    print("Wrote", *paths, sep="\n  ")
+    troubled = cells[cells.message != ""]
+    for (status, method), rows in troubled.groupby(["status", "method"]):
+        kind = "warned" if status == "finished" else status
+        message = reading.printable(rows.message.iloc[0])
+        line = f"{method} {kind} in {len(rows)} of its cells: {message}"
+        print("mlnotes:", line, file=sys.stderr)
+    return int((cells.status == "failed").any())
+
+
+def _given(value: Any, default: Any) -> Any:
+    return default if value is None else value
+
+
+def _split(words: list[str]) -> list[str]:
+    return [part for word in words for part in word.split(",") if part]
+
+
+def _data(args: argparse.Namespace) -> tuple[list[str], dict[str, Any]]:
+    """Sort ``--data`` into names and the user's files, and read those."""
+    from mlnotes.experiments.reproduction import named_data
+
+    known = named_data(args.paper)
+    names, own = [], {}
+    for word in args.data or []:
+        if (parts := _split([word])) and set(parts) <= set(known):
+            names += parts
+            continue
+        name, path = Path(word).name, word
+        if "=" in word and not Path(word).exists():
+            name, path = word.split("=", 1)
+        elif not Path(word).expanduser().exists():
+            raise ValueError(
+                f"{word!r} is neither a file nor a data set. The names are "
+                f"{', '.join(known)}."
+            )
+        if name in own or not name:
+            raise ValueError(f"Give {path} a name of its own, as NAME=FILE.")
+        own[name] = reading.read_collection(path, args).data
+    return names, own
+
+
+@contextmanager
+def _backend(scheduler: str | None) -> Iterator[None]:
+    if scheduler is None:
+        yield
+        return
+    from joblib import parallel_config
+
+    try:
+        from dask.distributed import Client
+    except ImportError:
+        raise ImportError(
+            "--scheduler needs Dask: install dask[distributed]."
+        ) from None
+    with Client(scheduler), parallel_config("dask"):
+        yield
+
+
+def _print_headline(summary: Any, measure: str) -> None:
+    from mlnotes.experiments.tables import side_by_side
+
+    rows = summary[(summary.part == "tables") & (summary.measure == measure)]
+    rows = rows.dropna(subset="runs")
+    rows = rows.assign(observed=rows.ratio.map("{:.0%}".format))
+    if rows.empty:
+        return
+    heading = f"{measure.replace('_', ' ')}, measured (published)"
+    if (rows.ratio == 1).all():
+        table = side_by_side(rows, "method", "dataset")
+        print(heading, table.to_string(), "", sep="\n")
+        return
+    for name, group in rows.groupby("dataset", sort=False):
+        table = side_by_side(group, "method", "observed")
+        print(f"{name}: {heading}", table.to_string(), "", sep="\n")

@@ -1,0 +1,172 @@
+"""The experiments of Xu, Wang, Shen, Wang and Chen, ICDM 2014."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.exceptions import UndefinedMetricWarning
+from sklearn.model_selection import KFold
+
+from mlnotes import datasets, masks, metrics
+from mlnotes._labels import as_observed
+from mlnotes._typing import Array
+from mlnotes.baselines.lsg21 import label_similarity
+from mlnotes.experiments.features import feature_kind, scaler_for
+from mlnotes.experiments.mllrc_methods import LARGE, METHODS, tune
+from mlnotes.experiments.runner import Cell, Runner
+from mlnotes.experiments.sources import Source, take_rows
+
+NAME, DETAILS = "mllrc", "graph"
+DATA = (
+    *("emotions", "birds", "enron", "image", "image600", "scene", "bibtex"),
+    *("yeast", "corel5k"),
+)
+SEEDS = (0,)
+QUICK_ROWS, QUICK_SEEDS = 300, (0,)
+MEASURES = ("ranking_loss", "one_error", "coverage", "macro_auc")
+FOLDS = 5
+RATIOS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+
+# These stand in for Pascal06 in the figures.
+_CURVES, _GRAPH = ("scene", "bibtex"), "corel5k"
+_CURVE_METHODS = ("mllrc", "ridge", "mlls", "lsg21", "frequency")
+_IN_PAPER = ("emotions", "birds", "enron", "scene", "bibtex")
+
+
+def load(name: str, *, progress: bool = False) -> Source:
+    """A named data set, with its place in the paper."""
+    data = datasets.load(name, progress=progress)
+    if name in ("image", "image600"):
+        return Source(name, data, "image", stand_in=True)
+    return Source(name, data, name if name in _IN_PAPER else "")
+
+
+def run(
+    runner: Runner,
+    sources: Sequence[Source],
+    methods: Sequence[str],
+    seeds: Sequence[int],
+    quick: bool,
+) -> None:
+    """Tables II to V, Figure 3, and Figures 4 and 5."""
+    tables, graphs, curves = [], [], []
+    for source in sources:
+        everything = source.own or quick
+        if everything or source.name != _GRAPH:
+            tables += _cells(source, methods, seeds, FOLDS, [1.0])
+        if "mllrc" in methods and (everything or source.name == _GRAPH):
+            graphs.append(Cell(label_links, source, _graph_settings(seeds)))
+        if everything or source.name in _CURVES:
+            large = len(source.data.Y) * (1 - 1 / FOLDS) >= LARGE
+            curves += _cells(
+                source,
+                [method for method in methods if method in _CURVE_METHODS],
+                seeds,
+                1 if large or quick else FOLDS,
+                RATIOS[::5] if quick else RATIOS,
+            )
+    runner("tables", tables)
+    runner("graph", graphs)
+    runner("curves", curves)
+
+
+def _cells(
+    source: Source,
+    methods: Sequence[str],
+    seeds: Sequence[int],
+    folds: int,
+    ratios: Sequence[float],
+) -> list[Cell]:
+    return [
+        Cell(
+            rank_fold,
+            source,
+            {"method": method, "ratio": ratio, "seed": seed, "fold": fold},
+        )
+        for seed in seeds
+        for fold in range(folds)
+        for ratio in ratios
+        for method in methods
+    ]
+
+
+def _graph_settings(seeds: Sequence[int]) -> dict[str, Any]:
+    return {"method": "mllrc", "seed": seeds[0]}
+
+
+def rank_fold(
+    X: Any,
+    Y: Array,
+    method: str,
+    *,
+    fold: int,
+    ratio: float = 1.0,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """Tune and fit on four folds, and judge the ranking on the fifth.
+
+    Each training label is kept with chance ``ratio``. Scaling, tuning and
+    fitting see only the training rows and the labels that were kept.
+    """
+    folds = KFold(FOLDS, shuffle=True, random_state=seed).split(Y)
+    train, test = list(folds)[fold]
+    observed = as_observed(masks.keep_at_random(Y[train], ratio, seed))
+    seen, new = take_rows(X, train), take_rows(X, test)
+    if METHODS[method].scaled or feature_kind(X) == "mixed":
+        scaler = scaler_for(X)
+        seen, new = scaler.fit_transform(seen), scaler.transform(new)
+    model, found = _fit(method, seen, observed, seed)
+    scores = model.decision_function(new)
+    with warnings.catch_warnings():
+        # A test fold often lacks a rare label, which then has no AUC.
+        warnings.simplefilter("ignore", UndefinedMetricWarning)
+        return {
+            name: getattr(metrics, name)(Y[test], scores) for name in MEASURES
+        } | found
+
+
+def label_links(X: Any, Y: Array, method: str, *, seed: int) -> dict[str, Any]:
+    """Tune and fit on all rows, and list the 300 strongest links in S.
+
+    Labels on fewer than one row in 200 are dropped. A link's strength is
+    ``(S_ij + S_ji) / 2``, over the largest such value.
+    """
+    Y = as_observed(Y)
+    model, found = _fit(method, scaler_for(X).fit_transform(X), Y, seed)
+    S, cosine = model.correlation_, label_similarity(Y, 0)
+    common = Y.mean(axis=0) >= 1 / 200
+    A = np.triu((S + S.T) / 2 * np.outer(common, common), k=1)
+    order = np.argsort(-A, axis=None, kind="stable")[:300]
+    links = [
+        {
+            "first": int(i),
+            "second": int(j),
+            "strength": A[i, j] / A.max(),
+            "cosine": cosine[i, j],
+        }
+        for i, j in zip(*np.unravel_index(order, A.shape), strict=True)
+        if A[i, j] > 1e-5  # less is the solver's noise
+    ]
+    return found | {"details": links}
+
+
+def _fit(
+    method: str, X: Any, Y: Array, seed: int
+) -> tuple[Any, dict[str, Any]]:
+    """The tuned model, and what there is to say about it."""
+    parameters = tune(METHODS[method], X, Y, seed)
+    model = clone(METHODS[method].estimator).set_params(**parameters)
+    model.fit(X, Y)
+    found: dict[str, Any] = {"parameters": parameters}
+    if method == "mllrc":
+        # A label with no training row cannot have a 1 on the diagonal.
+        identity = np.diag(Y.any(axis=0)).astype(float)
+        distance = np.linalg.norm(model.correlation_ - identity)
+        found |= {
+            "labels": int(identity.sum()),
+            "rank": model.rank_,
+            "distance": float(distance / (np.linalg.norm(identity) or 1)),
+        }
+    return model, found

@@ -1,0 +1,194 @@
+"""The methods of the ML-LRC paper, and one search that tunes them all.
+
+Each tuned method has a main weight and some other settings. The search
+tries six values of the main weight, then six variations of the best. So
+all get twelve candidates, the same inner folds and the same criterion.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.model_selection import KFold
+from sklearn.utils.extmath import row_norms
+
+from mlnotes import baselines
+from mlnotes._typing import Array, Matrix
+from mlnotes.baselines.lsg21 import label_similarity
+from mlnotes.lrc import MLLRC
+from mlnotes.metrics import ranking_loss
+
+# From this many training rows, one inner split does the work of three.
+LARGE = 4000
+Parameters = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Search:
+    """The twelve candidates of a method, as pairs (main, other).
+
+    ``parameters(X, Y, main, other)`` turns a pair, which is free of units,
+    into the estimator's parameters. A variation's first entry multiplies
+    the best main weight. ``rough`` loosens a solver during the search.
+    """
+
+    parameters: Callable[..., Parameters]
+    main: Sequence[float]
+    other: Any
+    variations: Sequence[tuple[float, Any]]
+    rough: float | None = None
+
+
+@dataclass(frozen=True)
+class Method:
+    """An estimator, its name in tables and in the paper, and its search."""
+
+    title: str
+    published: str
+    estimator: Any
+    search: Search | None = None
+    scaled: bool = True
+
+
+def _spread(X: Matrix) -> float:
+    """The mean eigenvalue of ``X'X`` after centring."""
+    (n, d), mean = X.shape, np.asarray(X.mean(axis=0)).ravel()
+    total = row_norms(X, squared=True).sum() - n * mean @ mean
+    return float(total / d) if total > 0 else 1.0
+
+
+def _mllrc(X: Matrix, Y: Array, main: float, other: Any) -> Parameters:
+    unit = float(np.sqrt(Y.sum(axis=0).mean()))  # a label column's length
+    return {
+        "lambda1": main * _spread(X),
+        "lambda2": other[0] * unit,
+        "lambda3": other[1] * unit,
+    }
+
+
+def _ridge(X: Matrix, Y: Array, main: float, other: None) -> Parameters:
+    return {"penalty": main * _spread(X)}
+
+
+def _mlls(X: Matrix, Y: Array, main: float, other: float) -> Parameters:
+    beta = main * _spread(X) / len(Y)
+    return {"alpha": other * beta, "beta": beta}
+
+
+def _lsg21(X: Matrix, Y: Array, main: float, other: float) -> Parameters:
+    chance = 2 * np.sqrt(_spread(X)) * (Y - Y.mean(axis=0)).std()
+    degree = label_similarity(Y, other).sum(axis=1).mean()
+    return {"gamma": float(main * chance / degree) or 1.0, "cutoff": other}
+
+
+def _mlknn(X: Matrix, Y: Array, main: float, other: float) -> Parameters:
+    return {"k": round(main), "s": other}
+
+
+_PENALTIES = (0.03, 0.1, 0.3, 1, 3, 10)
+METHODS = {
+    "mllrc": Method(
+        "ML-LRC",
+        "ML-LRC",
+        MLLRC(),
+        Search(
+            _mllrc,
+            _PENALTIES,
+            (0.3, 1),
+            [(1, pair) for pair in product((0.1, 1), (2, 0.8, 0.4))],
+            rough=1e-4,
+        ),
+    ),
+    "ridge": Method(
+        "Ridge",
+        "Ridge-Rg",
+        baselines.Ridge(),
+        Search(
+            _ridge,
+            _PENALTIES,
+            None,
+            [(step, None) for step in (0.42, 0.56, 0.75, 1.33, 1.8, 2.4)],
+        ),
+    ),
+    "mlknn": Method(
+        "ML-kNN",
+        "ML-KNN",
+        baselines.MLkNN(),
+        Search(
+            _mlknn,
+            (5, 10, 15, 20, 30, 50),
+            1,
+            list(product((0.8, 1.2), (0.01, 0.1, 1))),
+        ),
+    ),
+    "mlls": Method(
+        "MLLS",
+        "MLLS",
+        baselines.MLLS(),
+        Search(
+            _mlls,
+            _PENALTIES,
+            1,
+            [(0.55, 1), (1.8, 1), (1, 0.1), (1, 10), (0.3, 10), (0.1, 30)],
+        ),
+    ),
+    "lsg21": Method(
+        "LSG21",
+        "LSG21",
+        baselines.LSG21(),
+        Search(
+            _lsg21,
+            (0.125, 0.25, 0.5, 1, 2, 4),
+            0.1,
+            list(product((0.7, 1.4), (0.1, 0.3, 0.6))),
+            rough=1e-2,
+        ),
+    ),
+    "frequency": Method("Label frequency", "", baselines.LabelFrequency()),
+    # What tuning and scaling are worth.
+    "ridge-untuned": Method(
+        "Ridge, untuned", "", baselines.Ridge(penalty=1.0), scaled=False
+    ),
+    "mlknn-untuned": Method(
+        "ML-kNN, untuned", "", baselines.MLkNN(), scaled=False
+    ),
+}
+
+
+def tune(method: Method, X: Matrix, Y: Array, seed: int) -> Parameters:
+    """The parameters with the least ranking loss on inner folds of X, Y."""
+    search = method.search
+    if search is None:
+        return {}
+    estimator = clone(method.estimator)
+    if search.rough:
+        estimator.set_params(tol=search.rough)
+    folds = list(KFold(3, shuffle=True, random_state=seed).split(Y))
+    folds = folds[:1] if len(Y) >= LARGE else folds
+
+    # Each path reads this list as it grows, so X is decomposed only once.
+    tried = [(main, search.other) for main in search.main]
+
+    def losses(train: Array, test: Array) -> Iterator[float]:
+        data = X[train], Y[train]
+        settings = (search.parameters(*data, *pair) for pair in tried)
+        for model in _fit_path(estimator, *data, settings):
+            yield ranking_loss(Y[test], model.decision_function(X[test]))
+
+    paths = zip(*(losses(*fold) for fold in folds), strict=True)
+    found = [np.nansum(next(paths)) for _ in search.main]
+    best = search.main[int(np.argmin(found))]
+    tried += [(best * step, other) for step, other in search.variations]
+    found += [np.nansum(each) for each in paths]
+    return search.parameters(X, Y, *tried[int(np.argmin(found))])
+
+
+def _fit_path(
+    estimator: Any, X: Matrix, Y: Array, settings: Iterable[Parameters]
+) -> Iterator[Any]:
+    if hasattr(estimator, "fit_path"):
+        return estimator.fit_path(X, Y, settings)
+    return (clone(estimator).set_params(**each).fit(X, Y) for each in settings)

@@ -1,0 +1,97 @@
+"""The files that a run leaves behind."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pandas as pd
+
+from mlnotes.experiments import summary, tables
+from mlnotes.experiments.sources import Source
+from mlnotes.experiments.store import Record
+from mlnotes.suggestions.outputs import atomic
+
+FORMAT = 1
+_FIRST = ["part", "dataset", "method", "ratio", "seed", "fold", "status"]
+_LAST = ["parameters", "cpu_seconds", "message", "versions", "cell"]
+
+
+def cells_frame(protocol: ModuleType, rows: list[Record]) -> pd.DataFrame:
+    """A row for each cell, without the lists of details."""
+    # A cell that only lent its keep rate is not a result of this run.
+    frame = pd.DataFrame([row for row in rows if row["part"] != "keep rates"])
+    first = [name for name in _FIRST if name in frame or name == "ratio"]
+    first += protocol.MEASURES
+    apart = {*first, *_LAST, "details", "examples"}
+    middle = [name for name in frame if name not in apart]
+    frame = frame.reindex(columns=first + middle + _LAST)
+    frame["parameters"] = [
+        json.dumps(each) if isinstance(each, dict) else ""
+        for each in frame.parameters
+    ]
+    return frame
+
+
+def write_results(
+    stem: Path,
+    protocol: ModuleType,
+    rows: list[Record],
+    sources: Sequence[Source],
+    settings: dict[str, Any],
+) -> tuple[pd.DataFrame, pd.DataFrame, list[Path]]:
+    """Write the files whose names start as ``stem``.
+
+    Returns the cells, their summary and the paths.
+    """
+    cells = cells_frame(protocol, rows)
+    means = summary.summarise(protocol, cells, sources)
+    sizes = summary.describe(protocol.NAME, sources)
+    frames = {"cells": cells, "summary": means, "datasets": sizes}
+    frames[protocol.DETAILS] = _details(protocol, rows, sources)
+    texts = {
+        f"{name}.csv": frame.to_csv(
+            index=False, float_format="%.8g", lineterminator="\n"
+        )
+        for name, frame in frames.items()
+    }
+    laid_out = list(tables.all_tables(protocol, means, sizes))
+    texts["tables.md"] = tables.to_markdown(laid_out)
+    texts["tables.tex"] = tables.to_latex(laid_out)
+    distinct = pd.DataFrame(rows).drop_duplicates("cell")
+    about = {
+        "format": FORMAT,
+        "paper": protocol.NAME,
+        **settings,
+        "cells": distinct.status.value_counts().to_dict(),
+        "cpu_seconds": round(distinct.cpu_seconds.sum()),
+        "versions": sorted(set(distinct.versions)),
+    }
+    texts["run.json"] = json.dumps(about, indent=2) + "\n"
+
+    paths = [stem.with_name(f"{stem.name}-{name}") for name in texts]
+    for path, text in zip(paths, texts.values(), strict=True):
+        with atomic(path) as file:
+            file.write(text.encode())
+    return cells, means, paths
+
+
+def _details(
+    protocol: ModuleType, rows: list[Record], sources: Sequence[Source]
+) -> pd.DataFrame:
+    """The links of the label graph, or the completed examples."""
+    names = {source.name: source.data.label_names for source in sources}
+    found = []
+    for row in rows:
+        if row["part"] != protocol.DETAILS:
+            continue
+        for detail in row.get("details", []):
+            named = {
+                end: names[row["dataset"]][detail[end]]
+                for end in ("first", "second")
+                if end in detail
+            }
+            where = {key: row[key] for key in ("dataset", "method")}
+            found.append(where | detail | named)
+    return pd.DataFrame(found, columns=None if found else ["dataset"])

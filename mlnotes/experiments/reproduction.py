@@ -1,0 +1,205 @@
+"""Rerun a paper: choose the data, run its protocol, write the results."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from mlnotes._checks import (
+    check_choice,
+    check_count,
+    check_same_rows,
+    check_weight,
+)
+from mlnotes._labels import as_labels
+from mlnotes.datasets import Dataset
+from mlnotes.datasets.download import manifest
+from mlnotes.experiments import mllrc, summary, well
+from mlnotes.experiments.output import write_results
+from mlnotes.experiments.runner import Runner
+from mlnotes.experiments.sources import Source, first_rows
+from mlnotes.experiments.store import Store
+from mlnotes.experiments.worker import stop_idle_workers
+
+PROTOCOLS = {"mllrc": mllrc, "well": well}
+TIME_LIMIT = 600.0
+_FEWEST_ROWS = 10
+
+
+class Reproduction(NamedTuple):
+    """What `reproduce` measured, and where it wrote that."""
+
+    cells: pd.DataFrame
+    summary: pd.DataFrame
+    paths: list[Path]
+
+
+def reproduce(
+    paper: str,
+    *,
+    data: Sequence[str] | None = None,
+    own: Mapping[str, Dataset] | None = None,
+    methods: Sequence[str] | None = None,
+    seeds: Sequence[int] | None = None,
+    out: str | PathLike[str] = "results",
+    quick: bool = False,
+    fresh: bool = False,
+    time_limit: float = TIME_LIMIT,
+    jobs: int = 1,
+    progress: bool = False,
+) -> Reproduction:
+    """Rerun the experiments of a paper, going on from any earlier run.
+
+    Cells go through joblib, so inside ``joblib.parallel_config("dask")``
+    a Dask cluster takes them.
+
+    Parameters
+    ----------
+    paper : {"mllrc", "well"}
+        The protocol.
+    data : list of str, optional
+        Named data sets. The default is all of the protocol's, or none if
+        ``own`` is given.
+    own : dict of str to Dataset, optional
+        Your data sets. One that has a paper's name for its data, such as
+        ``"pascal06"``, is set beside those published figures.
+    methods, seeds : list, optional
+        The methods' names, and the seeds of the folds and the masks.
+    out : str or path
+        The folder for the results. The files of a full run start with the
+        paper's name; any other run adds ``-quick`` or ``-partial`` to it.
+    quick : bool
+        Use a few rows, ratios and masks, and by default only yeast.
+    fresh : bool
+        Discard the stored cells of these data sets and methods first.
+    time_limit : float
+        The CPU seconds after which a cell is stopped.
+    jobs : int
+        How many cells run at once; -1 is one for each core.
+    progress : bool
+        Whether to show progress bars.
+
+    Returns
+    -------
+    Reproduction
+        ``cells`` has a row for each measurement, ``summary`` the means
+        beside the published figures, and ``paths`` the files written.
+    """
+    check_choice(paper, "paper", PROTOCOLS)
+    check_weight(time_limit, "time_limit", positive=True)
+    if jobs != -1:
+        check_count(jobs, "jobs, unless -1,")
+    protocol = PROTOCOLS[paper]
+    methods = _distinct(methods, protocol.METHODS, "methods")
+    for method in methods:
+        check_choice(method, "each method", protocol.METHODS)
+    default_seeds = protocol.QUICK_SEEDS if quick else protocol.SEEDS
+    seeds = _distinct(seeds, default_seeds, "seeds")
+    for seed in seeds:
+        check_count(seed, "each seed", least=0)
+    seeds = [int(seed) for seed in seeds]
+    sources = _sources(protocol, data, own or {}, quick, progress)
+    names = [source.name for source in sources]
+
+    full = (
+        not own
+        and (names, methods) == (list(protocol.DATA), list(protocol.METHODS))
+        and seeds == list(protocol.SEEDS)
+        and time_limit >= TIME_LIMIT
+    )
+    folder = Path(out).expanduser()
+    stem = paper + ("-quick" if quick else "" if full else "-partial")
+    store = _open_store(folder, stem.removesuffix("-partial"))
+    if fresh:
+        store.forget(
+            lambda record: (
+                record["dataset"] in names
+                and record["settings"]["method"] in methods
+            )
+        )
+    runner = Runner(store, time_limit, jobs, progress)
+    try:
+        protocol.run(runner, sources, methods, seeds, quick)
+    finally:
+        stop_idle_workers()
+    if not runner.rows:
+        raise ValueError(
+            f"The {paper} protocol runs none of these methods on "
+            f"{', '.join(names)}."
+        )
+    settings = {
+        "data": names,
+        "methods": methods,
+        "seeds": seeds,
+        "quick": quick,
+        "time_limit": time_limit,
+    }
+    return Reproduction(
+        *write_results(folder / stem, protocol, runner.rows, sources, settings)
+    )
+
+
+def named_data(paper: str) -> list[str]:
+    """The names that ``data`` may hold."""
+    return sorted({*manifest(), *PROTOCOLS[paper].DATA})
+
+
+def _distinct(values: Any, default: Any, name: str) -> list[Any]:
+    values = [values] if isinstance(values, str | int) else values
+    values = list(dict.fromkeys(default if values is None else values))
+    if default and not values:
+        raise ValueError(f"{name} is empty. Leave it out for the default.")
+    return values
+
+
+def _sources(
+    protocol: ModuleType,
+    data: Sequence[str] | None,
+    own: Mapping[str, Dataset],
+    quick: bool,
+    progress: bool,
+) -> list[Source]:
+    default = () if own else ("yeast",) if quick else protocol.DATA
+    names = _distinct(data, default, "data")
+    for name in names:
+        check_choice(name, "each data set", named_data(protocol.NAME))
+        if name in own:
+            raise ValueError(f"Two data sets are called {name!r}.")
+    sources = [protocol.load(name, progress=progress) for name in names]
+    in_paper = set(summary.published(protocol.NAME).dataset)
+    for name, dataset in own.items():
+        dataset = replace(dataset, Y=as_labels(dataset.Y))
+        _check_usable(name, dataset)
+        beside = name if name in in_paper else ""
+        sources.append(Source(name, dataset, beside, own=True))
+    if not quick:
+        return sources
+    # A few rows are not the paper's data, even if all of them were.
+    return [
+        replace(
+            source,
+            data=first_rows(source.data, protocol.QUICK_ROWS),
+            stand_in=bool(source.published),
+        )
+        for source in sources
+    ]
+
+
+def _check_usable(name: str, data: Dataset) -> None:
+    check_same_rows(data.X, data.Y)
+    (n, d), c = data.X.shape, data.Y.shape[1]
+    if n < _FEWEST_ROWS or d < 1 or c < 2:
+        raise ValueError(
+            f"{name} has {n} rows, {d} features and {c} labels. The protocols "
+            f"need at least {_FEWEST_ROWS} rows, a feature and two labels."
+        )
+
+
+def _open_store(folder: Path, name: str) -> Store:
+    store = Store(folder / ".resume" / f"{name}.jsonl")
+    (folder / ".resume" / ".gitignore").write_text("*\n")
+    return store

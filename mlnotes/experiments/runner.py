@@ -1,0 +1,117 @@
+"""Run cells through joblib, leaving out those that are already stored."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from mlnotes import __version__
+from mlnotes.experiments import worker
+from mlnotes.experiments.sources import Source
+from mlnotes.experiments.store import Record, Store
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One measurement: ``function(X, Y, **settings)`` on a data set.
+
+    The settings, and the dictionary that it returns, must fit in JSON.
+    """
+
+    function: Callable[..., dict[str, Any]]
+    source: Source
+    settings: dict[str, Any]
+
+    @property
+    def key(self) -> str:
+        """A hash of all that decides the result."""
+        name = self.function.__name__
+        parts = [__version__, name, self.source.digest, self.settings]
+        text = json.dumps(parts, sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+@dataclass
+class Runner:
+    """Runs batches of cells, and keeps what it ran in ``rows``."""
+
+    store: Store
+    time_limit: float
+    jobs: int = 1
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        self.rows: list[Record] = []
+        self._attempted: set[str] = set()
+
+    def __call__(self, part: str, cells: list[Cell]) -> list[Record]:
+        """Return a flat row for each cell, in order, marked with ``part``."""
+        due = {cell.key: cell for cell in cells if self._is_due(cell.key)}
+        # Threads are enough, as each only waits for its own process.
+        parallel = Parallel(
+            n_jobs=self.jobs,
+            prefer="threads",
+            batch_size=1,
+            return_as="generator_unordered",
+        )
+        with tqdm(
+            desc=part,
+            total=len(cells),
+            initial=len(cells) - len(due),
+            unit="cell",
+            disable=not (self.progress and cells),
+        ) as bar:
+            for key, outcome in parallel(
+                delayed(_attempt)(key, _as_call(cell), self.time_limit)
+                for key, cell in due.items()
+            ):
+                about = {
+                    "dataset": due[key].source.name,
+                    "settings": due[key].settings,
+                    "time_limit": self.time_limit,
+                }
+                self.store.add(key, about | outcome)
+                self._attempted.add(key)
+                bar.update()
+        rows = [self._row(part, cell) for cell in cells]
+        self.rows += rows
+        return rows
+
+    def _is_due(self, key: str) -> bool:
+        """Failures are tried again, and slow cells if they have longer."""
+        record = self.store.records.get(key)
+        if record is None:
+            return True
+        if record["status"] == worker.NOT_FINISHED:
+            return record["time_limit"] < self.time_limit
+        return record["status"] == worker.FAILED and key not in self._attempted
+
+    def _row(self, part: str, cell: Cell) -> Record:
+        record = self.store.records[cell.key]
+        return {
+            "part": part,
+            "dataset": cell.source.name,
+            **cell.settings,
+            "status": record["status"],
+            **record["result"],
+            "cpu_seconds": record["cpu_seconds"],
+            "message": record["message"],
+            "versions": record["versions"],
+            "cell": cell.key,
+        }
+
+
+def _as_call(cell: Cell) -> Callable[[], Any]:
+    data = cell.source.data
+    return partial(cell.function, data.X, data.Y, **cell.settings)
+
+
+def _attempt(
+    key: str, call: Callable[[], Any], limit: float
+) -> tuple[str, Record]:
+    return key, worker.call_with_limit(call, limit)

@@ -1,0 +1,56 @@
+"""The finished cells of a run, a line of JSON each, for resuming it."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from mlnotes.suggestions.outputs import atomic
+
+FORMAT = 1
+Record = dict[str, Any]
+
+
+class Store:
+    """Records by key. Each is on disk before `add` returns."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.records: dict[str, Record] = {}
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+        for line in path.read_bytes().splitlines():
+            try:
+                record = json.loads(line)
+                key, written_as = record["key"], record["format"]
+            except (ValueError, KeyError, TypeError):
+                continue  # torn by an interruption: that cell runs again
+            if written_as != FORMAT:
+                raise ValueError(
+                    f"{path} has format {written_as}, and this version of "
+                    f"mlnotes reads format {FORMAT}. Upgrade, or write to "
+                    "another folder."
+                )
+            self.records[key] = record
+
+    def add(self, key: str, record: Record) -> None:
+        """Keep a record, in place of any with the same key."""
+        line = json.dumps({"format": FORMAT, "key": key, **record})
+        with self.path.open("ab") as file:
+            # Starting with the newline parts this line from a torn one.
+            file.write(f"\n{line}".encode())
+            file.flush()
+            os.fsync(file.fileno())
+        self.records[key] = json.loads(line)
+
+    def forget(self, unwanted: Callable[[Record], bool]) -> None:
+        """Drop some records, so that their cells run again."""
+        self.records = {
+            key: record
+            for key, record in self.records.items()
+            if not unwanted(record)
+        }
+        lines = map(json.dumps, self.records.values())
+        with atomic(self.path) as file:
+            file.write("\n".join(lines).encode())

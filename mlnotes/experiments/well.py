@@ -1,0 +1,216 @@
+"""The experiments of Sun, Zhang and Zhou, AAAI 2010."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+
+from mlnotes import datasets, masks, metrics
+from mlnotes._labels import as_observed
+from mlnotes._typing import Array
+from mlnotes.experiments.features import unit_rows
+from mlnotes.experiments.runner import Cell, Runner
+from mlnotes.experiments.sources import (
+    Source,
+    commonest_labels,
+    first_rows,
+    subset,
+)
+from mlnotes.experiments.well_methods import (
+    BORROW_KEEP_RATE,
+    METHODS,
+    Parameters,
+)
+from mlnotes.experiments.worker import FINISHED
+
+NAME, DETAILS = "well", "examples"
+DATA = ("yeast", "tmc2007_500", "corel5k", "digits")
+SEEDS = (0, 1, 2, 3, 4)
+QUICK_ROWS, QUICK_SEEDS = 120, (0, 1)
+MEASURES = ("hamming_loss", "row_f1", "label_f1", "micro_f1", "hidden_ap")
+RATIOS = (0.2, 0.3, 0.4, 0.5, 0.6)
+
+# The one ratio of the examples and of the sensitivity study.
+_STUDY_RATIO = 0.3
+_EXAMPLE_ROWS = 20
+# Width is in multiples of the automatic one, which the others leave fixed.
+_SENSITIVITY = {
+    "alpha": (10, 30, 50, 100, 200, 300, 1000),
+    "beta": (1, 3, 5, 10, 20, 100),
+    "gamma": (1, 10, 100, 1000, 10_000),
+    "width": (0.8, 0.9, 0.95, 1, 1.05, 1.1, 1.2, 1.5),
+}
+# Rows by their number of labels, to match the paper's 3.57 +- 0.73.
+_TMC_ROWS = {3: 560, 4: 330, 5: 90, 6: 20}
+
+
+class Job(NamedTuple):
+    """A method on one mask of one data set."""
+
+    source: Source
+    method: str
+    ratio: float
+    seed: int
+
+    def cell(self, parameters: Parameters, **more: Any) -> Cell:
+        """The cell that runs it with these parameters."""
+        settings = self._asdict() | {"parameters": parameters} | more
+        return Cell(complete_mask, settings.pop("source"), settings)
+
+
+def load(name: str, *, progress: bool = False) -> Source:
+    """A named data set, cut to the size that the paper used."""
+    if name == "digits":
+        return Source(name, datasets.make_digit_pictures(random_state=0))
+    data = datasets.load(name, progress=progress)
+    if name == "yeast":
+        return Source(name, first_rows(data, 1500), "yeast")
+    if name not in ("tmc2007_500", "corel5k"):
+        return Source(name, data)
+    data = commonest_labels(data, 15)
+    counts, rng = data.Y.sum(axis=1), np.random.default_rng(0)
+    if name == "corel5k":  # the mask hides nothing from a lone label
+        paper, groups = "msra", [(counts >= 2, 1000)]
+    else:
+        paper, groups = "tmc", [(counts == k, n) for k, n in _TMC_ROWS.items()]
+    rows = [rng.permutation(np.flatnonzero(fit))[:n] for fit, n in groups]
+    data = subset(data, np.sort(np.concatenate(rows)))
+    return Source(name, data, paper, stand_in=True)
+
+
+def run(
+    runner: Runner,
+    sources: Sequence[Source],
+    methods: Sequence[str],
+    seeds: Sequence[int],
+    quick: bool,
+) -> None:
+    """Tables 1 to 3, the examples of Figure 2, and the sensitivity study."""
+    pictures = [s for s in sources if s.name == "digits" and not s.own]
+    tabled = [s for s in sources if s.name != "digits" or s.own]
+    ratios = RATIOS[::4] if quick else RATIOS
+    tables = [
+        Job(source, method, ratio, seed)
+        for seed, source, ratio, method in product(
+            seeds, tabled, ratios, methods
+        )
+    ]
+    examples = [
+        Job(source, method, _STUDY_RATIO, seeds[0])
+        for source, method in product(pictures, methods)
+    ]
+    chosen = _tune(runner, tables + examples, seeds[0], quick)
+    for part, jobs, more in (
+        ("tables", tables, {}),
+        ("examples", examples, {"examples": _EXAMPLE_ROWS}),
+    ):
+        plain = [job for job in jobs if job.method not in BORROW_KEEP_RATE]
+        runner(part, [job.cell(chosen[_id(job)], **more) for job in plain])
+        borrowers = [job for job in jobs if job.method in BORROW_KEEP_RATE]
+        runner(part, _with_keep_rates(runner, borrowers, more))
+    if "well" in methods and tabled:
+        job = Job(tabled[0], "well", _STUDY_RATIO, seeds[0])
+        _study_sensitivity(runner, job, quick)
+
+
+def _id(job: Job) -> tuple[str, str, float]:
+    return job.source.name, job.method, job.ratio
+
+
+def _tune(
+    runner: Runner, jobs: list[Job], seed: int, quick: bool
+) -> dict[tuple[str, str, float], Parameters]:
+    """Choose from each pool by the true Hamming loss, on the first mask."""
+    trials = [
+        (job, parameters)
+        for job in jobs
+        for parameters in METHODS[job.method].pool[:: 4 if quick else 1]
+        if job.seed == seed
+    ]
+    rows = runner("tuning", [job.cell(each) for job, each in trials])
+    # If no trial finished, the first is used, and its cells say why not.
+    losses = [row.get("hamming_loss", np.inf) for row in rows]
+    chosen: dict[tuple[str, str, float], Parameters] = defaultdict(dict)
+    for k in np.argsort(losses, kind="stable")[::-1]:
+        job, parameters = trials[k]
+        chosen[_id(job)] = parameters
+    return chosen
+
+
+def _with_keep_rates(
+    runner: Runner, jobs: list[Job], more: dict[str, Any]
+) -> list[Cell]:
+    """Cells with the completer's keep rate, wherever it finished."""
+    lenders = [job._replace(method="completer") for job in jobs]
+    rows = runner("keep rates", [job.cell({}, **more) for job in lenders])
+    return [
+        job.cell({"keep_rate": row["keep_rate"]}, **more)
+        for job, row in zip(jobs, rows, strict=True)
+        if row["status"] == FINISHED
+    ]
+
+
+def _study_sensitivity(runner: Runner, job: Job, quick: bool) -> None:
+    """Vary one setting at a time about the default."""
+    (default,) = runner("sensitivity", [job.cell({})])
+    if default["status"] != FINISHED:
+        return
+    width, cells = default["width"], []
+    for name, values in _SENSITIVITY.items():
+        for value in values[:: 4 if quick else 1]:
+            changed = {name: value * width if name == "width" else value}
+            parameters = {"width": width} | changed
+            cells.append(job.cell(parameters, varied=[name, value]))
+    runner("sensitivity", cells)
+
+
+def complete_mask(
+    X: Any,
+    Y: Array,
+    method: str,
+    *,
+    ratio: float,
+    seed: int = 0,
+    parameters: Parameters | None = None,
+    examples: int = 0,
+    varied: Sequence[Any] = (),
+) -> dict[str, Any]:
+    """Hide labels by the paper's mask, complete them, and judge all cells.
+
+    The completed labels of the first ``examples`` rows are listed too.
+    ``varied`` is the name and value of the setting under study, if any.
+    """
+    X = unit_rows(X)
+    observed = as_observed(masks.keep_per_row(Y, ratio, seed))
+    model = clone(METHODS[method].estimator).set_params(**parameters or {})
+    model.fit(X, observed)
+    if hasattr(model, "transduction_"):
+        scores, F = model.scores_, model.transduction_
+    else:
+        scores = model.decision_function(X)
+        F = (scores > 0) | (METHODS[method].keeps & (observed == 1))
+
+    added = (observed == 0) & (F == 1)
+    found = {
+        "hamming_loss": metrics.hamming_loss(Y, F),
+        "row_f1": metrics.f1(Y, F, "samples"),
+        "label_f1": metrics.f1(Y, F, "macro"),
+        "micro_f1": metrics.f1(Y, F, "micro"),
+        "hidden_ap": metrics.hidden_average_precision(Y, scores, observed),
+        "added": int(added.sum()),
+        "added_rightly": int(np.sum(added & (Y == 1))),
+        "removed": int(np.sum((observed == 1) & (F == 0))),
+    }
+    for name in ("width", "gamma", "keep_rate"):
+        if getattr(model, f"{name}_", None) is not None:
+            found[name] = float(np.mean(getattr(model, f"{name}_")))
+    if varied:
+        found["varied"], found["value"] = varied
+    details = [
+        {"row": i, "labels": " ".join(map(str, np.flatnonzero(row)))}
+        for i, row in enumerate(F[:examples])
+    ]
+    return found | ({"details": details} if details else {})

@@ -1,0 +1,89 @@
+"""The methods of the WELL paper, and the pools that they are tuned from."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from mlnotes import baselines
+from mlnotes.completion import LabelCompleter
+from mlnotes.well import WELL
+
+Parameters = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Method:
+    """An estimator, with its name in tables and in the paper.
+
+    As in the paper, the member of ``pool`` with the least Hamming loss *on
+    the ground truth* is used, which favours those methods. ``keeps`` puts
+    back any observed label that a plain classifier does not predict.
+    """
+
+    title: str
+    published: str
+    estimator: Any
+    pool: tuple[Parameters, ...] = ()
+    keeps: bool = False
+
+
+def _pool(**values: Any) -> tuple[Parameters, ...]:
+    rows = product(*values.values())
+    return tuple(dict(zip(values, row, strict=True)) for row in rows)
+
+
+_POWERS = [float(f"1e{power}") for power in range(-4, 5)]
+METHODS = {
+    "well": Method("WELL", "WELL", WELL()),
+    "well-stated": Method(
+        "WELL, as stated", "WELL", WELL(width=1.0, gamma="cv")
+    ),
+    "wellminus": Method("WELLMINUS", "WELLMINUS", baselines.WELLMinus()),
+    "mlknn": Method("ML-kNN", "ML-kNN", baselines.MLkNN()),
+    "ranksvm": Method(
+        "RankSVM",
+        "RankSVM",
+        baselines.RankSVM(width=1.0, tol=1e-2),
+        _pool(C=_POWERS),
+    ),
+    "elkan-noto": Method(
+        "Elkan-Noto",
+        "Elkan08",
+        baselines.ElkanNoto(width=1.0),
+        _pool(C=_POWERS),
+    ),
+    # The paper says that it starts with every unlabelled row as a negative.
+    "iterative-svm": Method(
+        "Iterative SVM",
+        "iter-SVM",
+        baselines.IterativeSVM(width=1.0, reliable=1.0),
+        _pool(C=_POWERS),
+    ),
+    "biased-svm": Method(
+        "Biased SVM",
+        "bias-SVM",
+        baselines.BiasedSVM(width=1.0),
+        _pool(C=_POWERS, positive_weight=(10.0, 100.0)),
+    ),
+    "nothing": Method("Do nothing", "", baselines.DoNothing()),
+    "ridge": Method("Tuned ridge", "", baselines.Ridge(), keeps=True),
+    # Two of the paper's baselines, with settings that it did not try.
+    "iterative-svm-half": Method(
+        "Iterative SVM, half start",
+        "",
+        baselines.IterativeSVM(width=1.0, reliable=0.5),
+        _pool(C=(1.0, 10.0)),
+    ),
+    "biased-svm-fine": Method(
+        "Biased SVM, finer pool",
+        "",
+        baselines.BiasedSVM(width=1.0),
+        _pool(C=(1.0, 10.0), positive_weight=(2.0, 3.0, 5.0)),
+    ),
+    "completer": Method("LabelCompleter", "", LabelCompleter()),
+    "ease": Method("EASE", "", baselines.EASE()),
+    "frequency": Method("Label frequency", "", baselines.LabelFrequency()),
+}
+
+# These take the keep rate that the completer estimated on the same mask.
+BORROW_KEEP_RATE = ("ease", "frequency")

@@ -1,0 +1,177 @@
+"""Call a function in another process, so that it can really be stopped.
+
+A thread cannot be interrupted inside LAPACK or libSVM, and a Dask worker
+may not start ``multiprocessing`` children. A plain subprocess has neither
+limit. It is kept for the next call, since its imports take seconds.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import IO, Any
+
+import psutil
+
+FINISHED, NOT_FINISHED, FAILED = "finished", "not finished", "failed"
+
+# A call that uses no CPU is stopped after this many times its limit.
+_PATIENCE = 20
+_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_idle: SimpleQueue["_Worker"] = SimpleQueue()
+
+
+def call_with_limit(call: Callable[[], Any], limit: float) -> dict[str, Any]:
+    """Run a picklable ``call()`` on one thread, for ``limit`` CPU seconds.
+
+    Returns its ``status``, ``result``, ``cpu_seconds``, a ``message`` with
+    any error or warnings, and the ``versions`` of the packages.
+    """
+    try:
+        worker = _idle.get_nowait()
+    except Empty:
+        worker = _Worker()
+    try:
+        outcome = worker.run(call, limit)
+    except BaseException:
+        worker.stop()
+        raise
+    if worker.process.poll() is None:
+        _idle.put(worker)
+    return outcome
+
+
+def stop_idle_workers() -> None:
+    """End the processes that are waiting for a call."""
+    with suppress(Empty):
+        while True:
+            _idle.get_nowait().stop()
+
+
+class _Worker:
+    def __init__(self) -> None:
+        environment = os.environ | dict.fromkeys(_THREADS, "1")
+        environment["PYTHONPATH"] = os.pathsep.join(map(str, sys.path))
+        self.process: Any = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"import {__name__} as w; w.serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+            start_new_session=True,  # Ctrl-C is for the parent to handle
+        )
+        self.replies = _listen(self.process.stdout, lambda: None)
+
+    def run(self, call: Callable[[], Any], limit: float) -> dict[str, Any]:
+        with suppress(BrokenPipeError):
+            _send(pickle.dumps(call), self.process.stdin)
+        reply = self.replies.get()  # "started": imports are not timed
+        family = self._family()
+        cpu, began, used = _cpu_seconds(family), time.monotonic(), 0.0
+        while reply == "started":
+            try:
+                reply = self.replies.get(timeout=0.1)
+            except Empty:
+                used = max(used, _cpu_seconds(family) - cpu)
+                waited = time.monotonic() - began
+                if used > limit or waited > _PATIENCE * limit:
+                    self.stop()
+                    message = f"Stopped at the limit of {limit:g} seconds."
+                    return _outcome(NOT_FINISHED, used, message)
+        if reply is None:
+            self.stop()
+            message = "The process died, perhaps for lack of memory."
+            return _outcome(FAILED, used, message)
+        return reply
+
+    def stop(self) -> None:
+        for process in self._family():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.process.wait()
+        with suppress(OSError):
+            self.process.stdin.close()
+
+    def _family(self) -> list[psutil.Process]:
+        # On Windows a virtual environment's python is only a launcher.
+        with suppress(psutil.NoSuchProcess):
+            if self.process.poll() is None:
+                parent = psutil.Process(self.process.pid)
+                return [*parent.children(recursive=True), parent]
+        return []
+
+
+def _cpu_seconds(processes: list[psutil.Process]) -> float:
+    with suppress(psutil.NoSuchProcess):
+        return sum(sum(each.cpu_times()[:2]) for each in processes)
+    return 0.0
+
+
+def serve() -> None:
+    """The other process: answer calls until the parent goes."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a stray print must not end up among the replies
+    requests = _listen(sys.stdin.buffer, lambda: os._exit(0))
+    while (request := requests.get()) is not None:
+        began = time.process_time()
+        try:
+            call = pickle.loads(request)
+            _send("started", replies)
+            began = time.process_time()
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                status, result = FINISHED, call()
+            message = " ".join({str(w.message): 0 for w in caught})
+        except Exception as error:
+            status, result = FAILED, None
+            message = f"{type(error).__name__}: {error}"
+        used = time.process_time() - began
+        _send(_outcome(status, used, message, result), replies)
+
+
+def _outcome(
+    status: str, used: float, message: str, result: Any = None
+) -> dict[str, Any]:
+    return {
+        "status": status,
+        "result": result or {},
+        "cpu_seconds": round(used, 3),
+        "message": message,
+        "versions": _versions(),
+    }
+
+
+@cache
+def _versions() -> str:
+    packages = ("mlnotes", "numpy", "scipy", "scikit-learn")
+    found = [f"{name} {version(name)}" for name in packages]
+    return "; ".join([f"python {sys.version.split()[0]}", *found])
+
+
+def _send(message: Any, stream: IO[bytes]) -> None:
+    pickle.dump(message, stream)
+    stream.flush()
+
+
+def _listen(stream: IO[bytes], at_end: Callable[[], None]) -> SimpleQueue:
+    """Queue the messages of a stream, and then None."""
+    messages: SimpleQueue = SimpleQueue()
+
+    def read() -> None:
+        try:
+            with stream, suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    messages.put(pickle.load(stream))
+        finally:
+            at_end()
+            messages.put(None)
+
+    Thread(target=read, daemon=True).start()
+    return messages
