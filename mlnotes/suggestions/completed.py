@@ -135,7 +135,7 @@ def _records(
     table, names = reading.table, reading.data.label_names
     grid, additions = table.grid, dict(_additions(added))
     # A changed value takes the type that its column has elsewhere.
-    examples = {
+    examples: dict[int, Any] = {
         j: next(filter(None, (_get(r, grid.keys[j]) for r in grid.records)), 1)
         for j in reading.label_columns
     }

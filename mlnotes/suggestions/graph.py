@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def graph_svg(collection: Collection) -> str:
     S, names = correlations(collection)
     names = [name if len(name) <= 20 else name[:19] + "…" for name in names]
     figure, svg = Figure(figsize=(5.2, 5.2)), io.StringIO()
-    settings = {"svg.fonttype": "none", "svg.hashsalt": "mlnotes"}
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "mlnotes"}
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
         ax = figure.add_axes((0, 0, 1, 1))

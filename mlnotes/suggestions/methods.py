@@ -10,7 +10,7 @@ from mlnotes._typing import Array, Matrix
 from mlnotes.completion import LabelCompleter
 from mlnotes.completion.self_check import SelfCheck, hide_one_check
 from mlnotes.datasets.table import TableFeatures
-from mlnotes.lrc import MLLRC as MLLRCCV
+from mlnotes.lrc import MLLRCCV
 from mlnotes.suggestions.collection import Collection
 from mlnotes.well import WELL
 

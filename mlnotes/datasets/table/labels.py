@@ -34,40 +34,26 @@ def is_flags(cells: list[str]) -> bool:
 
 def find_labels(table: Table, free: list[int]) -> tuple[int | None, list[int]]:
     """Return the column of tags, or else None and the 0/1 columns."""
-    flags = [j for j in free if is_flags(table.columns[j])]
+    flags = [
+        j
+        for j in free
+        if is_flags(table.columns[j])
+        and not names.rules_out_flags(table.names[j])
+    ]
     others = sorted(set(free) - set(flags))
-    rank = {j: names.tag_rank(table.names[j]) for j in others}
-    several = [j for j in others if is_multivalued(table.columns[j])]
-    by_content = [
-        j
-        for j in several
-        if not names.is_text(table.names[j])
-        and looks_like_tags(table.columns[j])
-    ]
-    # "label_sea" with a slip in it, and "tag_count", are not columns of tags.
-    named = [
-        j
-        for j in others
-        if rank[j]
-        and (
-            names.is_familiar(table.names[j])
-            or not any(map(looks_numeric, table.columns[j][:50]))
-        )
-    ]
-    filled = [j for j in named if any(table.columns[j])]
-    sure = [j for j in filled if rank[j] == 2 and j in several]
-    sure += [j for j in filled if rank[j] == 1 and j in by_content]
-    sure = sure or [j for j in filled if rank[j] == 2]
+    sure, likely, possible = _tag_columns(table, others)
     if not sure and len(flags) > 1:
-        if by_content:
+        block = _label_block(table, flags, others)
+        if rivals := [j for j in likely if any(table.columns[j])]:
             raise table.fault(
-                f"the labels could be the tags in "
-                f"{_names(table, by_content)} or the 0/1 columns "
-                f"{_names(table, flags)}; {_FLAGS}."
+                f"the labels could be the tags in {_names(table, rivals)} or "
+                f"the 0/1 columns {_names(table, block)}; {_FLAGS}."
             )
-        return None, _label_block(table, flags, others)
-    empty = [j for j in named if rank[j] == 2]
-    found = sure or empty or by_content or filled
+        return None, block
+    if not sure and flags:
+        for j in {flags[0] - 1, flags[0] + 1} & set(others):
+            _refuse_slip(table, j)
+    found = sure or likely or possible
     if len(found) > 1:
         numbered = all(table.names[j][-1].isdigit() for j in found)
         raise table.fault(
@@ -81,6 +67,39 @@ def find_labels(table: Table, free: list[int]) -> tuple[int | None, list[int]]:
         return None, _label_block(table, flags, others)
     raise table.grid.no_table(
         f"found no labels among the columns {quoted(table.names)}; {_FLAGS}."
+    )
+
+
+def _tag_columns(
+    table: Table, columns: list[int]
+) -> tuple[list[int], list[int], list[int]]:
+    """Return the columns that surely, probably and possibly hold the tags."""
+    heads, cells = table.names, table.columns
+    rank = {j: names.tag_rank(heads[j]) for j in columns}
+    several = {j for j in columns if is_multivalued(cells[j])}
+    by_content = [
+        j
+        for j in sorted(several)
+        if not names.is_text(heads[j]) and looks_like_tags(cells[j])
+    ]
+    # "tag_weight" is not a column of tags, though "tags" may hold numbers.
+    named = [
+        j
+        for j in columns
+        if rank[j]
+        and (
+            names.is_familiar(heads[j])
+            or j in several
+            or not any(map(looks_numeric, cells[j][:50]))
+        )
+    ]
+    plural = [j for j in named if rank[j] == 2]
+    sure = [j for j in named if j in (several if j in plural else by_content)]
+    plain = [j for j in plural if heads[j].lower() in ("tags", "labels")]
+    return (
+        sure or [j for j in plain if any(cells[j])],
+        plural + [j for j in by_content if j not in plural],
+        [j for j in named if any(cells[j])],
     )
 
 
@@ -224,7 +243,7 @@ def _refuse_vectors(
     table: Table, j: int, rows: list[list[str]], tags: list[str]
 ) -> None:
     binary = all(re.fullmatch(r"[01](\.0)?", tag) for tag in tags)
-    if binary and max(map(len, rows)) > 2:
+    if binary and (max(map(len, rows)) > 2 or min(map(len, rows)) > 1):
         raise table.fault(
             f"column {table.names[j]!r} holds vectors of 0 and 1, not names; "
             "write the tags' names, or one 0/1 column for each label."

@@ -141,13 +141,16 @@ def _is_better_header(
     # Names over numbers, where the earlier row leaves columns unnamed.
     below = rows[later + 1 : later + 6]
     return (
-        fuller
+        (fuller or apart or any(cell.endswith(":") for cell in old))
         and not old_names
+        and any(
+            flag(cell) is None and all(map(_is_value, cells))
+            for cell, *cells in zip(new, *below, strict=False)
+        )
         and not any(
             map(_is_value, rows[later - 1] if later > earlier + 1 else [])
         )
         and bool(below)
-        and all(any(map(_is_value, row)) for row in below)
     )
 
 
@@ -195,6 +198,8 @@ def _drop_units(table: Table) -> None:
 def _drop_footer(table: Table, width: int) -> None:
     """Leave out a totals row, or a lone remark, below the items."""
     grid = table.grid
+    above = (grid.rows[i] for i in table.items[:-3][:1000])
+    lone_cells_are_items = any(sum(map(bool, row)) == 1 for row in above)
     while len(table.items) > 1 and not grid.records:
         i = table.items[-1]
         first, *rest = [cell for cell in clean(grid.rows[i]) if cell] or [""]
@@ -204,6 +209,7 @@ def _drop_footer(table: Table, width: int) -> None:
         apart = grid.lines[i] - grid.lines[i - 1] > 1
         cut_off = bool(grid.delimiter) and len(grid.rows[i]) == 1
         is_remark = width > 2 and (apart or cut_off) and " " in first
+        is_remark &= not lone_cells_are_items
         if not (is_total if rest else is_remark or first.startswith("```")):
             return
         table.warn(

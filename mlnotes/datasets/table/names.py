@@ -67,6 +67,11 @@ def is_familiar(cell: str) -> bool:
     return any(word in usual for usual in (_TAGS, _TAG, _TEXT, _ID))
 
 
+def rules_out_flags(name: str) -> bool:
+    """Say whether a column is no 0/1 label, whatever its few values are."""
+    return name.lower() in {"id", "tags", "labels"}
+
+
 def is_label(name: str) -> bool:
     """Say whether the name is one like "label_sea", "Class3" or "y1"."""
     found = words(name)

@@ -149,7 +149,7 @@ def _choose_mark(
 
 def _warn_of_strays(table: Table, j: int, values: Array) -> None:
     cells = table.columns[j]
-    rows = np.flatnonzero(np.isnan(values))
+    rows = np.flatnonzero(np.isnan(values)).tolist()
     if strays := [i for i in rows if not _is_gap(cells[i])]:
         table.warn(
             f"column {table.names[j]!r} holds numbers, so "

@@ -207,6 +207,8 @@ def _find_separator(table: Table, j: int, cells: list[str]) -> str:
             f"--tag-separator {''.join(used)!r}.",
             max(map(table.columns[j].index, examples)),
         )
+    if all(re.fullmatch(r"#\S+( +#\S+)*", cell) for cell in cells):
+        return " " if cells else ""
     for mark, name in (("/", "/"), (" ", "space")):
         if example := _recombined(cells, mark):
             raise table.fault(

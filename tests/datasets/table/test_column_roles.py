@@ -55,6 +55,8 @@ def test_every_way_to_write_tags_is_read(table, tags_of, cell):
         (['["a, b", "c;d"]', "[]"], ["a, b", "c;d"]),
         (["[wip];[bug]", "[wip]"], ["[bug]", "[wip]"]),
         (["science fiction", "art"], ["art", "science fiction"]),
+        (["#a #b", "#c"], ["#a", "#b", "#c"]),
+        (["x", "y"], ["x", "y"]),
         (["1,2", "2", "007"], ["007", "1", "2"]),
         (["null", "NA", "nan", "None"], ["NA", "None", "nan", "null"]),
         (["c;c#", "C++;c++", "c++"], ["c", "c#", "c++"]),
@@ -178,6 +180,12 @@ def test_plain_cases_need_no_flags(table, cells, roles):
     assert data.X.shape[0] == 4
 
 
+@pytest.mark.parametrize("title", ["Date:,today,By:,me\n", "A,b,c,d\n\n"])
+def test_unfamiliar_names_over_numbers_are_the_header(table, title):
+    data = table(title + "name,x,a,b\nfoo,2,1,0\nbar,3,0,1\n")
+    assert data.label_names == ["a", "b"]
+
+
 def test_a_single_column_of_tags_is_not_split_into_columns(table, tags_of):
     data = table("tags\na;b\nc;d\n")
     assert tags_of(data) == [{"a", "b"}, {"c", "d"}]
@@ -188,6 +196,8 @@ def test_a_single_column_of_tags_is_not_split_into_columns(table, tags_of):
     "cells, message, options",
     [
         (dict(genres=SETS, keywords=SETS), "--tags", dict(tags="GENRES")),
+        (dict(topics="pqpq", a=BITS, b=BITS), "--labels", dict(tags="topics")),
+        (dict(tag_a=BITS, tag_b="yn~y"), "'~'", dict(ignore="tag_b")),
         (dict(tag1="abab", tag2="ccdd"), "joining", dict(tags=1)),
         (dict(p=SETS, a=BITS, b=BITS), "--labels", dict(labels="a,b")),
         (

@@ -61,7 +61,7 @@ def test_unseen_words_and_categories_are_zero():
 )
 def test_related_texts_are_close_in_any_script(texts):
     X = TableFeatures().fit_transform(pd.DataFrame({"t": texts})).toarray()
-    assert X[0] @ X[1] > 0.5 > X[0] @ X[2]
+    assert X[0] @ X[1] > 0.3 + X[0] @ X[2]
 
 
 def test_vowel_signs_stay_in_their_word():
