@@ -38,12 +38,7 @@ def fitted_scores(method, X, Y):
 
 @every
 def test_passes_the_checks_of_scikit_learn(method, check_sklearn):
-    one_column = "wants one predicted column for two labels"
-    skipped = {
-        "check_complex_data": "wants its own wording",
-        "check_estimator_sparse_array": one_column,
-        "check_estimator_sparse_matrix": one_column,
-    }
+    skipped = {}
     if method is ElkanNoto:
         skipped |= {
             "check_classifier_multioutput": "chances capped at 1 tie",
