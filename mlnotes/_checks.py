@@ -23,6 +23,13 @@ def check_weight(value: Any, name: str, *, positive: bool = False) -> None:
         )
 
 
+def check_share(value: Any, name: str, *, positive: bool = True) -> None:
+    """Require a number of at most 1 that is positive, or else at least 0."""
+    check_weight(value, name, positive=positive)
+    if value > 1:
+        raise ValueError(f"{name} is a share of at most 1, got {value!r}.")
+
+
 def check_count(value: Any, name: str, *, least: int = 1) -> None:
     """Require a whole number of at least ``least``."""
     if not isinstance(value, Integral) or int(value) < least:

@@ -11,6 +11,8 @@ from mlnotes._typing import Array, Matrix
 def squared_distances(A: Matrix, B: Matrix | None = None) -> Array:
     """Between the rows of A and of B (or A); exactly 0 for duplicates."""
     B = A if B is None else B
+    if _faster_dense(A) and _faster_dense(B):
+        A, B = (A.toarray(),) * 2 if B is A else (A.toarray(), B.toarray())
     if not (sparse.issparse(A) or sparse.issparse(B)):
         # A large common offset would cancel the digits that matter.
         centre = B.mean(axis=0)
@@ -48,3 +50,9 @@ def median_width(squared: Array) -> float:
     sample = squared[:: max(1, len(squared) // 500)]
     apart = sample[sample > 0]
     return float(np.sqrt(np.median(apart) / 2)) if apart.size else 1.0
+
+
+def _faster_dense(A: Matrix) -> bool:
+    """Sparse products lose to dense ones above about 2% of non-zeros."""
+    cells = A.shape[0] * A.shape[1]
+    return sparse.issparse(A) and cells < min(50 * A.nnz, 2e7)

@@ -6,7 +6,7 @@ dense 0/1 matrix, of integers unless unknown cells (NaN) have to be kept.
 
 import numpy as np
 
-from mlnotes._checks import check_weight
+from mlnotes._checks import check_share
 from mlnotes._labels import as_labels
 from mlnotes._typing import Array, MatrixLike, Seed
 
@@ -52,9 +52,7 @@ def keep_at_random(
 
 
 def _draw(Y: MatrixLike, ratio: float, seed: Seed) -> tuple[Array, Array]:
-    check_weight(ratio, "ratio")
-    if ratio > 1:
-        raise ValueError(f"ratio is a share from 0 to 1, got {ratio!r}.")
+    check_share(ratio, "ratio", positive=False)
     Y = as_labels(Y)
     return Y, np.random.default_rng(seed).random(Y.shape)
 

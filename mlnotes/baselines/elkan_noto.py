@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
-from mlnotes._checks import check_count
+from mlnotes._checks import check_count, check_share
 from mlnotes._typing import Array, MatrixLike, Seed
 from mlnotes.baselines._svm import KernelClassifier, fit_svm, held_out_folds
-from mlnotes.baselines._weak import WeakLabelClassifier, check_share
+from mlnotes.baselines._weak import WeakLabelClassifier
 
 
 def hidden_posterior(g: ArrayLike, keep_rate: ArrayLike) -> Array:

@@ -8,9 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from mlnotes._checks import check_share
 from mlnotes._typing import Array, MatrixLike
 from mlnotes.baselines._svm import KernelClassifier, fit_svm
-from mlnotes.baselines._weak import WeakLabelClassifier, check_share
+from mlnotes.baselines._weak import WeakLabelClassifier
 
 
 def reliable_negatives(K: Array, y: Array, share: float) -> Array:

@@ -4,8 +4,9 @@ from typing import Self
 
 import numpy as np
 
+from mlnotes._checks import check_share
 from mlnotes._typing import Array, MatrixLike
-from mlnotes.baselines._weak import WeakLabelClassifier, check_share
+from mlnotes.baselines._weak import WeakLabelClassifier
 from mlnotes.baselines.elkan_noto import hidden_posterior
 
 

@@ -78,14 +78,21 @@ def from_kernel(
     """``P = (K + lambda1 I)^-1 Y``; the fit is ``K @ P + offset``."""
     k_mean = fit_intercept * K.mean(axis=0)
     y_mean = fit_intercept * Y.mean(axis=0)
-    centred = K - k_mean
-    centred -= (k_mean - k_mean.mean())[:, None]
+    centred = centre_kernel(K) if fit_intercept else K
     P = solve_ridge(centred, lambda1, Y - y_mean)
     P -= fit_intercept * P.mean(axis=0)  # zero, but for rounding
     residual = lambda1 * P if lambda1 > 0 else Y - y_mean - centred @ P
     M = (Y - y_mean).T @ residual
     fitted = Statistics.of(Y - residual, Y)
     return Elimination(P, y_mean - k_mean @ P, M, fitted)
+
+
+def centre_kernel(K: Array) -> Array:
+    """The kernel of the same rows, with their mean taken away."""
+    mean = K.mean(axis=0)
+    centred = K - mean
+    centred -= (mean - mean.mean())[:, None]
+    return centred
 
 
 def by_conjugate_gradients(

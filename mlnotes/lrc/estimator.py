@@ -243,7 +243,7 @@ class MLLRC(MultiLabelClassifier):
     def _forget(self) -> None:
         """Drop what only some kinds of fit set."""
         for name in ("coef_", "dual_coef_", "width_", "_rows", "_sums"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _is_reduced(self) -> bool:
         return self.solver in ("auto", "reduced")
@@ -268,7 +268,7 @@ class MLLRC(MultiLabelClassifier):
         self._sums = sums
         self.n_features_in_, c = self._sums.xy.shape
         self.classes_ = np.arange(c)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         ridge = self._ridge_from(self._sums)
         return self._adopt(ridge, self._solve_reduced(ridge, self.warm_start))
 
@@ -306,7 +306,7 @@ class MLLRC(MultiLabelClassifier):
 
             full = solve_by_cvxpy(*problem, **options)
         else:
-            full = solve_ialm(*problem, **options, **self._stopping_rule())
+            full = solve_ialm(*problem, **(options | self._stopping_rule()))
         bound = certified.objective / (1 + np.nan_to_num(certified.gap))
         gap = max(full.objective - bound, 0.0) / max(bound, 1e-3)
         if full.converged and gap > 1e-3:

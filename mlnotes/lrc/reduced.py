@@ -5,8 +5,7 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from numpy.linalg import norm
-from scipy import linalg
+from scipy.linalg import inv, norm
 
 from mlnotes._typing import Array
 from mlnotes.lrc.certificate import ReducedProblem
@@ -83,7 +82,7 @@ def admm(
     for k in count(1):
         if inverted_for != (rho1, rho2):
             system = 2 * M + np.diag(rho1 * root[:, 0] ** 2 + rho2)
-            inverse = linalg.inv(system, assume_a="pos")
+            inverse = inv(system, assume_a="pos")
             inverted_for = rho1, rho2
 
         # S first, as T. Then step a little past it, which is faster.
@@ -104,7 +103,7 @@ def admm(
             + lambda2 * nuclear
             + lambda3 * l21_norm(R - root * Z)
         )
-        apart = norm(error - E) / size_E, norm(T - Z) / size_Z
+        apart = norm(aim_E - E) / size_E, norm(aim_Z - Z) / size_Z
         moved = norm(E - last_E), norm(Z - last_Z)
         residual = max(*apart, moved[0] / size_E, moved[1] / size_Z)
         yield Iterate(Z, Lambda1, Lambda2, value, residual)

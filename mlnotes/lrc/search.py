@@ -1,0 +1,113 @@
+"""Choose ML-LRC's kernel and weights by leave-one-out."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.exceptions import UndefinedMetricWarning
+
+from mlnotes import metrics
+from mlnotes._kernels import median_width, rbf, squared_distances
+from mlnotes._typing import Array, Matrix
+from mlnotes.lrc.certificate import ReducedProblem
+from mlnotes.lrc.leave_one_out import KernelRidge, RidgePath
+from mlnotes.lrc.reduced import solve_path
+
+Loss = tuple[float, float]
+
+
+class Candidate(NamedTuple):
+    """A kernel, with the ridge penalty that suits it best."""
+
+    loss: Loss
+    width: float | None  # None is the linear kernel
+    lambda1: float
+    path: RidgePath | KernelRidge
+
+
+class Setting(NamedTuple):
+    """All that a fit needs."""
+
+    width: float | None
+    lambda1: float
+    lambda2: float
+    lambda3: float
+
+
+def loss(Y: Array, scores: Array) -> Loss:
+    """Judge the whole ranking and its top together; lower is better.
+
+    The product of ranking loss and one-error weighs a relative change in
+    either alike. Squared error settles ties, and is all there is to go by
+    with a single label.
+    """
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UndefinedMetricWarning)
+        errors = metrics.ranking_loss(Y, scores), metrics.one_error(Y, scores)
+    product = np.prod(np.nan_to_num(errors) + 1 / len(Y))
+    return float(product), float(np.mean((Y - scores) ** 2))
+
+
+def best_linear(X: Matrix, Y: Array) -> Candidate:
+    """Find the best ridge penalty for the linear kernel."""
+    return _best_penalty(RidgePath.of_features(X, Y), None)
+
+
+def best_rbf(X: Matrix, Y: Array) -> Candidate:
+    """Walk from the median width, narrower or else wider, while it pays."""
+    squared = squared_distances(X)
+
+    def attempt(width: float) -> Candidate:
+        path = RidgePath.of_kernel(rbf(squared, width), Y)
+        return _best_penalty(path, width)
+
+    start = median_width(squared)
+    best = attempt(start)
+    for factor, most in (2**-0.5, 10), (2**0.5, 2):
+        for step in range(1, most + 1):
+            candidate = attempt(start * factor**step)
+            if candidate.loss >= best.loss:
+                break
+            best = candidate
+        if best.width != start:
+            break
+    return best
+
+
+def on_more_rows(candidate: Candidate, X: Matrix, Y: Array) -> Candidate:
+    """Carry a kernel that was chosen on a sample over to all the rows."""
+    if candidate.width is None:
+        return best_linear(X, Y)
+    K = rbf(squared_distances(X), candidate.width)
+    # Any smaller penalty would drown in single precision's rounding.
+    lambda1 = max(candidate.lambda1, 1e-6 * len(Y))
+    return candidate._replace(lambda1=lambda1, path=KernelRidge(K, Y))
+
+
+def choose_weights(candidate: Candidate) -> Setting:
+    """Choose all three weights together, for one kernel.
+
+    S smooths the scores too, so a smaller ridge penalty may now be best.
+    S itself is fitted on all the rows.
+    """
+    Y = candidate.path.Y
+    G = Y.T @ Y
+    scale = np.sqrt(G.diagonal().mean()) or 1.0
+    weights = [(1.0, scale * share) for share in (4, 1, 0.6, 0.3, 0.15)]
+    weights += [(5.0, scale * share) for share in (0.3, 0.6, 1)]
+    tried = []
+    for lambda1 in candidate.lambda1 * np.array([1, 0.55, 0.3]):
+        scores, M = candidate.path.left_out(lambda1)
+        results = solve_path(ReducedProblem(M, G), weights, tol=1e-3)
+        for pair, result in zip(weights, results, strict=True):
+            setting = Setting(candidate.width, *map(float, (lambda1, *pair)))
+            tried.append((loss(Y, scores @ result.solution), setting))
+    return min(tried)[1]
+
+
+def _best_penalty(path: RidgePath, width: float | None) -> Candidate:
+    value, lambda1 = min(
+        (loss(path.Y, path.left_out(lambda1)[0]), lambda1)
+        for lambda1 in path.penalties()
+    )
+    return Candidate(value, width, lambda1, path)

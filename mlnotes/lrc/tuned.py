@@ -1,0 +1,191 @@
+"""ML-LRC that scales the features and tunes itself."""
+
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+from sklearn.kernel_approximation import Nystroem
+from sklearn.utils import gen_batches
+from sklearn.utils.validation import check_is_fitted
+from tqdm import tqdm
+
+from mlnotes._base import MultiLabelClassifier
+from mlnotes._checks import check_choice, check_count
+from mlnotes._typing import Array, Matrix, MatrixLike, Seed
+from mlnotes.lrc import search
+from mlnotes.lrc.estimator import MLLRC
+from mlnotes.lrc.scaling import Scaler
+from mlnotes.lrc.search import Candidate, Setting
+
+_SEARCH_ROWS = 2500
+_VALIDATION_ROWS = 2000
+_LANDMARKS = 2000
+_BATCH_ROWS = 10_000
+
+
+class MLLRCCV(MultiLabelClassifier):
+    """`MLLRC` on raw features, with every setting chosen for you.
+
+    It scales the features, then chooses the kernel, its width and the
+    three weights by closed-form leave-one-out on the training rows. The
+    criterion is the product of ranking loss and one-error. Kernel and width
+    are chosen on at most 2,500 rows.
+
+    Parameters
+    ----------
+    kernel : {"auto", "linear", "rbf"}, default="auto"
+        ``"auto"`` tries both.
+    max_exact_rows : int, default=6000
+        With more rows than this, time and memory become linear in n: the
+        weights too are chosen on the sample, the RBF kernel is replaced by
+        2,000 Nystroem features, and a validation split decides between
+        those and the linear model.
+    random_state : int, Generator or None, default=0
+        Seeds the sample, the split and the Nystroem features.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Attributes
+    ----------
+    kernel_ : {"linear", "rbf"}
+        The chosen kernel.
+    width_ : float or None
+        Its width, on the scaled features.
+    lambda1_, lambda2_, lambda3_ : float
+        The chosen weights.
+    scaling_ : {"standard", "tf-idf", "max-abs"}
+        How the features were scaled. Features are standardised unless at
+        least three quarters of X are zeros; then counts get tf-idf weights,
+        and other values are divided by their column's largest.
+    correlation_ : ndarray of shape (c, c)
+        S.
+    model_ : MLLRC
+        The final model. Its input is the scaled or Nystroem features.
+
+    Examples
+    --------
+    >>> X = np.linspace(-3, 3, 60)[:, None]
+    >>> Y = np.hstack([abs(X) < 1, abs(X) >= 1])
+    >>> model = MLLRCCV().fit(X, Y)
+    >>> model.kernel_, model.predict([[0.0], [2.5]]).tolist()
+    ('rbf', [[1, 0], [0, 1]])
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: str = "auto",
+        max_exact_rows: int = 6000,
+        random_state: Seed = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.kernel = kernel
+        self.max_exact_rows = max_exact_rows
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Tune and fit on features X and the (n, c) label matrix ``y``."""
+        check_choice(self.kernel, "kernel", ["auto", "linear", "rbf"])
+        check_count(self.max_exact_rows, "max_exact_rows", least=10)
+        X, Y = self._training_data(X, y)
+        if len(Y) < 2:
+            raise ValueError("Tuning needs at least 2 rows, got 1 sample.")
+        self._scaler = Scaler(X)
+        X = self._scaler(X)
+        rng = np.random.default_rng(self.random_state)
+        shuffled = rng.permutation(len(Y))
+        sample = np.sort(shuffled[: min(_SEARCH_ROWS, self.max_exact_rows)])
+
+        with tqdm(desc="ML-LRC", total=3, disable=not self.verbose) as bar:
+            candidates = list(self._kernels(X[sample], Y[sample]))
+            bar.update()
+            if len(Y) <= self.max_exact_rows:
+                best = min(candidates, key=lambda candidate: candidate.loss)
+                if len(sample) < len(Y):
+                    best = search.on_more_rows(best, X, Y)
+                setting = search.choose_weights(best)
+                del candidates, best  # their eigenvectors are large
+                bar.update()
+                self._fit_exactly(X, Y, setting)
+            else:
+                setting = self._validate(X, Y, candidates, shuffled)
+                bar.update()
+                self._fit_at_scale(X, Y, setting, sample)
+            bar.update()
+
+        self.width_, self.lambda1_, self.lambda2_, self.lambda3_ = setting
+        self.kernel_ = "linear" if setting.width is None else "rbf"
+        self.scaling_ = self._scaler.kind
+        self.correlation_ = self.model_.correlation_
+        return self
+
+    def decision_function(self, X: MatrixLike) -> Array:
+        """Return the scores of raw rows; positive predicts the label."""
+        X = self._new_rows(X)
+        return self._score_scaled(self._scaler(X))
+
+    def supplement(self, Y: MatrixLike) -> Array:
+        """Return ``Y @ S``, the paper's supplemented label matrix."""
+        check_is_fitted(self)
+        return self.model_.supplement(Y)
+
+    def _kernels(self, X: Matrix, Y: Array) -> Iterator[Candidate]:
+        if self.kernel != "rbf":
+            yield search.best_linear(X, Y)
+        if self.kernel != "linear":
+            yield search.best_rbf(X, Y)
+
+    def _validate(
+        self, X: Matrix, Y: Array, candidates: list[Candidate], order: Array
+    ) -> Setting:
+        """Compare the kernels as they will be used: on many rows."""
+        # tr(S'MS) grows as n and the column norms as its square root.
+        growth = np.sqrt(len(Y) / len(candidates[0].path.Y))
+        settings = [
+            setting._replace(lambda3=float(setting.lambda3 * growth))
+            for setting in map(search.choose_weights, candidates)
+        ]
+        if len(settings) == 1:
+            return settings[0]
+        held = min(_VALIDATION_ROWS, len(Y) // 5)
+        train, test = order[:-held][: 5 * _BATCH_ROWS], order[-held:]
+
+        def held_out_loss(setting: Setting) -> search.Loss:
+            self._fit_at_scale(
+                X[train], Y[train], setting, np.arange(len(train))
+            )
+            return search.loss(Y[test], self._score_scaled(X[test]))
+
+        return min(settings, key=held_out_loss)
+
+    def _fit_exactly(self, X: Matrix, Y: Array, setting: Setting) -> None:
+        width, *weights = setting
+        self._nystroem, self.model_ = None, MLLRC(*weights)
+        if width is not None:
+            self.model_.set_params(kernel="rbf", width=width)
+        self.model_.fit(X, Y)
+
+    def _fit_at_scale(
+        self, X: Matrix, Y: Array, setting: Setting, landmarks: Array
+    ) -> None:
+        width, *weights = setting
+        if width is None:
+            return self._fit_exactly(X, Y, setting)
+        size = min(_LANDMARKS, self.max_exact_rows, len(landmarks))
+        nystroem = Nystroem(
+            gamma=0.5 / width**2, n_components=size, random_state=0
+        ).fit(X[landmarks])
+        self._nystroem, self.model_ = nystroem, MLLRC(*weights)
+        for rows in gen_batches(len(Y), _BATCH_ROWS):
+            self.model_.partial_fit(nystroem.transform(X[rows]), Y[rows])
+
+    def _score_scaled(self, X: Matrix) -> Array:
+        if self._nystroem is None:
+            return self.model_.decision_function(X)
+        return np.vstack(
+            [
+                self.model_.decision_function(self._nystroem.transform(X[i]))
+                for i in gen_batches(X.shape[0], _BATCH_ROWS)
+            ]
+        )
