@@ -1,20 +1,78 @@
 """The scikit-learn estimator."""
 
+from numbers import Real
+from typing import Self
+
 import numpy as np
-from scipy import sparse
-from sklearn.linear_model import Ridge
-from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.utils.validation import check_is_fitted
+from tqdm.auto import tqdm
 
 from mlnotes._base import MultiLabelClassifier
-from mlnotes._checks import check_same_rows
+from mlnotes._checks import check_same_rows, check_weight, require_memory
 from mlnotes._labels import as_observed_csr
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
+from mlnotes.completion.bases import Design
+from mlnotes.completion.blocks import blocks
+from mlnotes.completion.recipe import STAGES, complete
+from mlnotes.completion.scaling import Scaling
 from mlnotes.completion.self_check import hide_one_check
+from mlnotes.completion.spread import best_cut_off
 
 
 class LabelCompleter(MultiLabelClassifier):
-    """Give every unobserved label a probability, by ridge regression."""
+    """Give every unobserved label a probability of being true.
+
+    It learns from the features and from the other labels of each row, with
+    no tuning and no ground truth. Labels may have been lost at random or by
+    a quota for each row, and whole rows may have been skipped.
+
+    Parameters
+    ----------
+    keep_rate : float or "auto"
+        The share of the true labels that is observed, above 0 and at most
+        1. The data cannot determine it: ``"auto"`` assumes that the
+        best-scored cells are nearly all true, and errs towards adding
+        nothing. It decides how many labels are added, and hardly their
+        order.
+    labels_per_row : float, optional
+        The mean number of true labels of a row, in place of ``keep_rate``.
+    random_state : int, Generator or None
+        Seeds the folds, the samples of rows and the self-check.
+    verbose : bool
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    scores_ : ndarray of shape (n, c)
+        The probability of each label; 1 where it is observed.
+    transduction_ : ndarray of shape (n, c)
+        The completed 0/1 labels, ``scores_ > threshold_``. It holds every
+        observed one.
+    threshold_ : float
+        The cut-off with the best expected micro-F1, at most 1/2. For the
+        fewest wrong cells, cut ``scores_`` at 1/2 instead.
+    keep_rate_ : float
+        The keep rate, given or estimated.
+    self_check_ : SelfCheck
+        How often a second fit, with one tag hidden in some ``rows``, ranked
+        that tag ``first`` and in its ``first_five``; ``frequency_first``
+        and ``frequency_first_five`` are the same for the commonest tags.
+
+    Notes
+    -----
+    Up to 2,000 rows, the features enter through an exact RBF kernel. Beyond
+    that, dense rows are compared with at most 2,000 landmarks, and text by
+    linear ridge regression on its 6,000 commonest words with a vote over
+    50,000. The few weights that all labels share are fitted on a sample of
+    rows. Time is then linear in n, and memory about ``20 n c`` bytes.
+
+    Examples
+    --------
+    >>> Y = [[1, 1, 0, 0], [0, 0, 1, 1]] * 50 + [[1, 0, 0, 0]]
+    >>> done = LabelCompleter(labels_per_row=2).fit(None, Y)
+    >>> done.transduction_[-1]
+    array([1, 1, 0, 0])
+    """
 
     def __init__(
         self,
@@ -29,54 +87,135 @@ class LabelCompleter(MultiLabelClassifier):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: MatrixLike, y: MatrixLike) -> "LabelCompleter":
-        """Complete the observed labels ``y``."""
-        Y = as_observed_csr(y)
-        X = np.zeros((Y.shape[0], 1)) if X is None else X
-        X = self._features(X, reset=True)
-        check_same_rows(X, Y)
-        self.classes_ = np.arange(Y.shape[1])
-        self._scaler = StandardScaler(with_mean=False).fit(X)
-        Z = self._scaled(X)
-        self.self_check_ = hide_one_check(
-            lambda rest: _ridge(Z, rest).predict(Z).reshape(Y.shape),
-            Y,
-            self.random_state,
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Complete the observed labels.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n, d), or None
+            Raw features: measurements, word counts or tf-idf weights.
+        y : array-like or sparse matrix of shape (n, c)
+            1 where a label is observed; 0 and NaN both mean that it is not.
+        """
+        Y = _observed(y)
+        n, c = Y.shape
+        rate = self._given_rate(Y)
+        require_memory(
+            20 * n * c + 120 * c**2,
+            f"Completing {n:,} rows with {c:,} labels",
+            "Leave out the rarest labels, or split the rows.",
         )
-        self._ridge = _ridge(Z, Y)
-        if self.labels_per_row is not None:
-            self.keep_rate_ = min(1, Y.nnz / Y.shape[0] / self.labels_per_row)
-        elif isinstance(self.keep_rate, str):
-            self.keep_rate_ = float(
-                np.clip(self._ridge.predict(Z).max(), 0.05, 0.99)
+        featureless = X is None
+        X = self._features(np.zeros((n, 1)) if featureless else X, reset=True)
+        check_same_rows(X, Y)
+
+        rng = np.random.default_rng(self.random_state)
+        with tqdm(
+            total=1 + 2 * STAGES, desc="Completing", disable=not self.verbose
+        ) as bar:
+            scaling = Scaling(X)
+            design = Design(scaling(X), rng)
+            bar.update()
+            # The design never sees a label, so sharing it leaks nothing.
+            self.self_check_ = hide_one_check(
+                lambda rest: complete(design, rest, rate, rng, bar.update)[0],
+                Y,
+                self.random_state,
             )
-        else:
-            self.keep_rate_ = self.keep_rate
-        self.scores_ = self.predict_proba(X, Y)
-        self.transduction_ = (self.scores_ > 0.5).astype(int)
+            bar.update(1 + STAGES - bar.n)
+            self.scores_, recipe = complete(design, Y, rate, rng, bar.update)
+
+        self._featureless, self._scaling = featureless, scaling
+        self._basis, self._recipe = design.basis, recipe
+        del design  # make room for the completed matrix
+        self.classes_ = np.arange(c)
+        self.keep_rate_ = recipe.rate
+        self.threshold_ = best_cut_off(self.scores_)
+        self.transduction_ = (self.scores_ > self.threshold_).astype(int)
         return self
 
     def predict_proba(self, X: MatrixLike, Y: MatrixLike = None) -> Array:
-        """Return the probability of each label of new rows."""
-        check_is_fitted(self)
-        X = np.zeros((np.shape(Y)[0], 1)) if X is None else X
-        g = self._ridge.predict(self._scaled(self._new_rows(X)))
-        g = np.clip(g.reshape(len(g), -1), 1e-6, 1 - 1e-6)
-        r = self.keep_rate_
-        if Y is None:
-            return np.minimum(g / r, 1)
-        hidden = np.minimum((1 - r) / r * g / (1 - g), 1)
-        return np.maximum(hidden, as_observed_csr(Y).toarray())
+        """Return the probability of each label of new rows.
 
-    def decision_function(self, X: MatrixLike) -> Array:
-        """Return the probabilities minus one half."""
-        return self.predict_proba(X) - 0.5
+        For the training rows use ``scores_``, which leaves each row's own
+        labels out of what is learnt from its features.
 
-    def _scaled(self, X: Matrix) -> Matrix:
-        return normalize(
-            X if sparse.issparse(X) else self._scaler.transform(X)
-        )
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (m, d)
+            The features; None if the model was fitted without any.
+        Y : array-like or sparse matrix of shape (m, c), optional
+            The labels known so far, taken to be as incomplete as those of
+            the training rows. Without it, nobody has looked at the rows.
+        """
+        X, Y = self._rows_to_score(X, Y)
+        scores = np.empty((X.shape[0], len(self.classes_)))
+        for rows in blocks(*scores.shape):
+            scores[rows] = self._recipe.predict(
+                self._basis.describe(self._scaling(X[rows])),
+                None if Y is None else Y[rows],
+            )
+        return scores
+
+    def decision_function(self, X: MatrixLike, Y: MatrixLike = None) -> Array:
+        """Return ``predict_proba(X, Y) - 1/2``."""
+        return self.predict_proba(X, Y) - 0.5
+
+    def predict(self, X: MatrixLike, Y: MatrixLike = None) -> Array:
+        """Return 1 for the labels that are more likely true than not."""
+        return (self.decision_function(X, Y) > 0).astype(int)
+
+    def _rows_to_score(
+        self, X: MatrixLike, Y: MatrixLike
+    ) -> tuple[Matrix, Matrix | None]:
+        check_is_fitted(self, "scores_")
+        Y = None if Y is None else _observed(Y)
+        if Y is not None and Y.shape[1] != len(self.classes_):
+            raise ValueError(
+                f"Y has {Y.shape[1]} labels, but the model was fitted with "
+                f"{len(self.classes_)}."
+            )
+        if self._featureless:
+            if X is not None or Y is None:
+                raise ValueError(
+                    "The model was fitted without features: pass X=None and "
+                    "the labels Y that the new rows are known to have."
+                )
+            X = np.zeros((Y.shape[0], 1))
+        elif X is None:
+            raise ValueError(
+                "X is None, but the model was fitted with "
+                f"{self.n_features_in_} features."
+            )
+        X = self._new_rows(X)
+        if Y is not None:
+            check_same_rows(X, Y)
+        return X, Y
+
+    def _given_rate(self, Y: Matrix) -> float | None:
+        """Return the keep rate that the arguments fix, if they do."""
+        rate, per_row = self.keep_rate, self.labels_per_row
+        if not (isinstance(rate, str) and rate == "auto"):
+            if per_row is not None:
+                raise ValueError("Give keep_rate or labels_per_row, not both.")
+            if not isinstance(rate, Real) or not 0 < float(rate) <= 1:
+                raise ValueError(
+                    "keep_rate must be 'auto' or a share above 0 and at most "
+                    f"1, got {rate!r}."
+                )
+            return float(rate)
+        if per_row is None:
+            return None
+        check_weight(per_row, "labels_per_row", positive=True)
+        shown, c = Y.nnz / Y.shape[0], Y.shape[1]
+        if not shown - 0.005 <= per_row <= c:
+            raise ValueError(
+                f"labels_per_row is {per_row:g}, but it must lie between the "
+                f"{shown:.2f} labels that a row already shows on average and "
+                f"the {c} that exist."
+            )
+        return min(shown / per_row, 1.0) or None
 
 
-def _ridge(Z: Matrix, Y: Matrix) -> Ridge:
-    return Ridge().fit(Z, Y.toarray())
+def _observed(Y: MatrixLike) -> Matrix:
+    return as_observed_csr(Y).astype(np.float32)

@@ -1,0 +1,150 @@
+"""The costly half of ridge regression, which never looks at a label.
+
+A basis describes each row twice: by the columns ``Phi`` that ridge
+regression uses, and by its ties to *anchors* (nearby rows, or its words),
+which are non-negative and sum to at most 1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg, sparse
+
+from mlnotes._kernels import median_width, rbf, squared_distances
+from mlnotes._typing import Array, Matrix
+from mlnotes.completion.blocks import blocks, some_rows
+
+MOST_LANDMARKS = 2000
+MOST_WORDS = 6000
+MOST_ANCHORS = 50_000
+NEIGHBOURS = 20
+# A constant column this large is hardly penalised: it is the intercept.
+CONSTANT = 4.0
+
+
+class Rows(NamedTuple):
+    """The two descriptions of some rows."""
+
+    Phi: Matrix
+    anchors: Matrix
+
+
+class KernelBasis:
+    """An RBF kernel, rotated so that ``Phi'Phi`` is diagonal.
+
+    It is exact up to `MOST_LANDMARKS` rows. Beyond that, rows are compared
+    with a random sample of landmarks (the Nystroem approximation).
+    """
+
+    penalties = 2.0 ** np.arange(-2, 9)
+
+    def __init__(self, X: Matrix, rng: np.random.Generator) -> None:
+        n = X.shape[0]
+        self.landmarks = X[
+            some_rows(n, min(MOST_LANDMARKS, 2 * 10**8 // n), rng)
+        ]
+        if abs(X).max() == 0:  # no features: only the intercept is left
+            self.landmarks = X[:1]
+        distances = squared_distances(self.landmarks)
+        self.width = 0.7 * median_width(distances)
+        values, vectors = np.linalg.eigh(self._kernel(distances))
+        kept = values > 1e-4
+        self.squares = values[kept]
+        self.rotation = vectors[:, kept] / np.sqrt(self.squares)
+        if len(distances) < n:
+            gram = np.zeros((kept.sum(),) * 2)
+            for rows in blocks(n, len(distances)):
+                Phi = self._columns(squared_distances(X[rows], self.landmarks))
+                gram += Phi.T @ Phi
+            self.squares, vectors = np.linalg.eigh(gram)
+            self.rotation = self.rotation @ vectors
+
+    def describe(self, X: Matrix) -> Rows:
+        """Return the kernel columns and the nearest landmarks of each row."""
+        Phi = np.empty((X.shape[0], len(self.squares)), dtype=np.float32)
+        anchors = []
+        for rows in blocks(X.shape[0], len(self.rotation)):
+            distances = squared_distances(X[rows], self.landmarks)
+            Phi[rows] = self._columns(distances)
+            anchors.append(_nearest(distances))
+        return Rows(Phi, sparse.vstack(anchors, format="csr"))
+
+    def solve(self, C: Array, penalty: float) -> Array:
+        """Return ``(Phi'Phi + penalty I)^-1 C``."""
+        return C / (self.squares + penalty).astype(np.float32)[:, None]
+
+    def leverage(self, Phi: Matrix) -> Array:
+        """Return each row's leverage, with a column for each penalty."""
+        return Phi**2 @ (1 / (self.squares[:, None] + self.penalties))
+
+    def _kernel(self, distances: Array) -> Array:
+        return rbf(distances, self.width) + CONSTANT**2
+
+    def _columns(self, distances: Array) -> Array:
+        return self._kernel(distances) @ self.rotation
+
+
+class WordBasis:
+    """Linear in the commonest words, for more text than a kernel can take.
+
+    Rarer words still count as anchors. A word that only one row uses is
+    dropped: it says nothing about any other row.
+    """
+
+    # Rows have unit length, so one penalty suits most collections.
+    penalties = np.array([2.0])
+
+    def __init__(self, X: Matrix) -> None:
+        used = np.bincount(X.indices, minlength=X.shape[1])
+        commonest = np.argsort(-used, kind="stable")
+        self.words = commonest[: np.clip(np.sum(used > 1), 1, MOST_ANCHORS)]
+        Phi = self.describe(X).Phi
+        gram = (Phi.T @ Phi.astype(float)).toarray()
+        gram[np.diag_indices_from(gram)] += self.penalties[0]
+        inverse = linalg.inv(gram, overwrite_a=True, assume_a="pos")
+        self.inverse = inverse.astype(np.float32, order="C")
+
+    def describe(self, X: Matrix) -> Rows:
+        """Return the common words of each row, and all its words."""
+        X = X[:, self.words].astype(np.float32)
+        constant = np.full((X.shape[0], 1), CONSTANT, dtype=np.float32)
+        Phi = sparse.hstack([X[:, :MOST_WORDS], sparse.csr_array(constant)])
+        return Rows(sparse.csr_array(Phi), X.power(2))
+
+    def solve(self, C: Array, penalty: float) -> Array:
+        """Return ``(Phi'Phi + penalty I)^-1 C``, for the only penalty."""
+        return self.inverse @ C
+
+    def leverage(self, Phi: Matrix) -> Array:
+        """Return each row's leverage, as one column."""
+        return Phi.multiply(Phi @ self.inverse).sum(axis=1)[:, None]
+
+
+Basis = KernelBasis | WordBasis
+
+
+class Design:
+    """The training rows in a basis that suits them, with their leverages."""
+
+    def __init__(self, X: Matrix, rng: np.random.Generator) -> None:
+        long_text = sparse.issparse(X) and X.shape[0] > MOST_LANDMARKS
+        self.basis: Basis = WordBasis(X) if long_text else KernelBasis(X, rng)
+        self.Phi, self.anchors = self.basis.describe(X)
+        leverage = [
+            self.basis.leverage(self.Phi[rows])
+            for rows in blocks(*self.Phi.shape)
+        ]
+        self.leverage = np.vstack(leverage).clip(0, 0.999).astype(np.float32)
+
+
+def _nearest(distances: Array) -> Matrix:
+    """Tie each row to its nearest landmarks, the nearer the more."""
+    n, k = len(distances), min(NEIGHBOURS, distances.shape[1])
+    near = np.argpartition(distances, k - 1, axis=1)[:, :k]
+    order = np.take_along_axis(distances, near, axis=1).argsort(axis=1)
+    near = np.take_along_axis(near, order, axis=1)
+    ties = 1 / np.arange(3, k + 3, dtype=np.float32)
+    return sparse.csr_array(
+        (np.tile(ties / ties.sum(), n), near.ravel(), k * np.arange(n + 1)),
+        shape=distances.shape,
+    )

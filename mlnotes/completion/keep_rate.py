@@ -1,0 +1,147 @@
+"""Step 5: what share r of the true labels is observed?
+
+The data cannot say. But cells that were chosen without looking at them are
+observed at a rate of at most r, and at r itself if all of them are true. So
+the best-scored cells give a lower bound, which is tight if some cells are
+beyond doubt. A rate that is too low adds wrong labels and one that is too
+high only adds fewer, so every doubt is settled upwards.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mlnotes._typing import Array
+from mlnotes.completion.choice import choose
+from mlnotes.completion.puzzles import Puzzles
+
+LEAST_RATE, MOST_RATE = 0.02, 0.99
+FEWEST_CELLS, MOST_CELLS = 100, 5000
+
+
+class Ceiling(NamedTuple):
+    """Confidence limits on the observed share of the best-scored cells.
+
+    They lie six standard errors below the share, two below and one above.
+    Of two ceilings, ``max`` picks the one that is more surely high.
+    """
+
+    sure: float
+    low: float
+    high: float
+
+
+def ceiling(
+    scores: Array, observed: Array, among: Array | bool = True
+) -> Ceiling:
+    """Measure the observed share of the best-scored cells.
+
+    Few cells are purer, and many less noisy. The number taken is the one
+    that makes the share most surely high; six standard errors are needed
+    because thousands of numbers compete.
+
+    Parameters
+    ----------
+    scores, observed : ndarray of shape (n, c)
+        A cell's score must not depend on whether it is observed.
+    among : bool, or ndarray that broadcasts to (n, c)
+        The cells that may be chosen.
+
+    Examples
+    --------
+    >>> observed = np.r_[np.tile([0, 1], 200), np.zeros(600)]
+    >>> found = ceiling(-np.arange(1000)[:, None], observed[:, None])
+    >>> round(found.low, 2), round(found.high, 2)
+    (0.45, 0.52)
+    """
+    among = np.broadcast_to(among, scores.shape)
+    scores, observed = scores[among], observed[among]
+    if not observed.any():
+        return Ceiling(0.0, 0.0, 1.0)
+    cut = np.quantile(scores, max(0, 1 - MOST_CELLS / len(scores)))
+    top = np.flatnonzero(scores >= cut)
+    top = top[np.argsort(-scores[top], kind="stable")]
+    k = np.arange(1.0, len(top) + 1)
+    share = np.cumsum(observed[top], dtype=float) / k
+    enough = k >= min(FEWEST_CELLS, observed.sum() / 5)
+    best = np.argmax(np.where(enough, _wilson(share, k, -6), -1))
+    return Ceiling(*(float(_wilson(share, k, z)[best]) for z in (-6, -2, 1)))
+
+
+def rows_were_skipped(g: Array, Y: Array) -> bool:
+    """Whether the empty rows are ones that nobody looked at.
+
+    Under independent loss a sure cell is observed as often in a row with
+    other labels as in any row. If whole rows were skipped, far more often.
+    """
+    with_others = Y.sum(axis=1, keepdims=True) - Y > 0
+    return ceiling(g, Y, with_others).low > ceiling(g, Y).high + 0.1
+
+
+def independent_rate(g: Array, Y: Array, puzzles: Puzzles, z: Array) -> float:
+    """Estimate r if every label was kept with the same chance.
+
+    Cells are ranked by ``g`` (for the rows ``Y``), and by the scores ``z``
+    of the puzzles, which also draw on the rest of the row.
+    """
+    is_answer = puzzles.answer[:, None] == np.arange(Y.shape[1])
+    # Each cell once: covered if it is observed, else in its whole row.
+    once = is_answer | (~puzzles.covered[:, None] & ~puzzles.shown)
+    bound = max(ceiling(g, Y), ceiling(z, is_answer, once)).high
+    return _cautious(bound, puzzles, z)
+
+
+def quota_rate(g: Array, Y: Array, puzzles: Puzzles, z: Array) -> float:
+    """Estimate r if each row kept a quota, and empty rows were skipped.
+
+    The surest rows that show one label are those that have only one, and
+    hide nothing. So the rate is measured on rows that show more, if there
+    are enough of them.
+    """
+    shown = Y.sum(axis=1)
+    least = 2 if np.sum(shown >= 2) >= 50 else 1
+    used = shown >= least
+    by_features = ceiling(g, Y, used[:, None])
+
+    # In a row that hides h labels, a sure label is the answer to one puzzle
+    # in h + 1 of those where it is absent.
+    is_answer = puzzles.answer[:, None] == np.arange(Y.shape[1])
+    asked = puzzles.covered & (puzzles.shown.sum(axis=1) + 1 >= least)
+    q, _ = choose(z, puzzles.shown)
+    found = ceiling(q, is_answer, asked[:, None] & ~puzzles.shown)
+    m = shown[used].mean()
+    by_clues = Ceiling(*(m * f / (m * f + 1 - f) for f in found))
+
+    bound = max(by_features, by_clues).high
+    return _cautious(bound, puzzles, z) * float(np.mean(shown > 0))
+
+
+def skill(puzzles: Puzzles, z: Array) -> float:
+    """By how many standard errors z solves puzzles better than frequency."""
+    asked = np.flatnonzero(puzzles.covered)
+    if len(asked) == 0:
+        return 0.0
+    answers = np.arange(len(asked)), puzzles.answer[asked]
+
+    def log_likelihood(z: Array) -> Array:
+        z = z[asked]
+        return z[answers] - choose(z, puzzles.shown[asked])[1]
+
+    gain = log_likelihood(z) - log_likelihood(puzzles.clue("frequency"))
+    return float(gain.mean() / (gain.std() + 0.01) * np.sqrt(len(gain)))
+
+
+def _cautious(bound: float, puzzles: Puzzles, z: Array) -> float:
+    """Take the bound for the rate only if some cells could be certain."""
+    by_features = skill(puzzles, puzzles.clue("features"))
+    if by_features < 3 and skill(puzzles, z) < 12:
+        # The best cells are little more than the commonest label, so any
+        # rate from the bound to 1 fits as well. Take the middle.
+        bound = (bound + 1) / 2
+    return float(np.clip(bound, LEAST_RATE, MOST_RATE))
+
+
+def _wilson(share: Array, k: Array, z: float) -> Array:
+    """Wilson's confidence limit for a share of k, z standard errors up."""
+    spread = np.sqrt(share * (1 - share) / k + z**2 / (4 * k**2))
+    return (share + z**2 / (2 * k) + z * spread) / (1 + z**2 / k)
