@@ -75,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
     names, own = _data(args)
     default_jobs = -1 if args.scheduler else 1
     with _backend(args.scheduler):
-        cells, summary, paths = reproduce(
+        cells, summary, sizes, paths = reproduce(
             args.paper,
             data=names or None,
             own=own,
@@ -88,7 +88,7 @@ def run(args: argparse.Namespace) -> int:
             jobs=_given(args.jobs, default_jobs),
             progress=not args.quiet,
         )
-    _print_headline(summary, _HEADLINES[args.paper])
+    _print_headline(summary, sizes, _HEADLINES[args.paper])
     cells = cells.drop_duplicates("cell")
     counts = [f"{n} {s}" for s, n in cells.status.value_counts().items()]
     seconds = cells.cpu_seconds.sum()
@@ -152,17 +152,20 @@ def _backend(scheduler: str | None) -> Iterator[None]:
         yield
 
 
-def _print_headline(summary: Any, measure: str) -> None:
-    from mlnotes.experiments.tables import side_by_side
+def _print_headline(summary: Any, sizes: Any, measure: str) -> None:
+    from mlnotes.experiments.tables import dataset_titles, side_by_side
 
     rows = summary[(summary.part == "tables") & (summary.measure == measure)]
     rows = rows.dropna(subset="runs")
-    rows = rows.assign(observed=rows.ratio.map("{:.0%}".format))
+    rows = rows.assign(
+        dataset=rows.dataset.map(dataset_titles(sizes)),
+        observed=rows.ratio.map("{:.0%}".format),
+    )
     if rows.empty:
         return
     heading = f"{measure.replace('_', ' ')}, measured (published)"
     if (rows.ratio == 1).all():
-        table = side_by_side(rows, "method", "dataset")
+        table = side_by_side(rows, "dataset", "method")
         print(heading, table.to_string(), "", sep="\n")
         return
     for name, group in rows.groupby("dataset", sort=False):

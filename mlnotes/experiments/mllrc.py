@@ -14,7 +14,12 @@ from mlnotes._labels import as_observed
 from mlnotes._typing import Array
 from mlnotes.baselines.lsg21 import label_similarity
 from mlnotes.experiments.features import feature_kind, scaler_for
-from mlnotes.experiments.mllrc_methods import LARGE, METHODS, tune
+from mlnotes.experiments.mllrc_methods import (
+    LARGE,
+    METHODS,
+    mllrc_weights,
+    tune,
+)
 from mlnotes.experiments.runner import Cell, Runner
 from mlnotes.experiments.sources import Source, take_rows
 
@@ -57,7 +62,7 @@ def run(
         if everything or source.name != _GRAPH:
             tables += _cells(source, methods, seeds, FOLDS, [1.0])
         if "mllrc" in methods and (everything or source.name == _GRAPH):
-            graphs.append(Cell(label_links, source, _graph_settings(seeds)))
+            graphs.append(Cell(label_links, source, {"method": "mllrc"}))
         if everything or source.name in _CURVES:
             large = len(source.data.Y) * (1 - 1 / FOLDS) >= LARGE
             curves += _cells(
@@ -92,10 +97,6 @@ def _cells(
     ]
 
 
-def _graph_settings(seeds: Sequence[int]) -> dict[str, Any]:
-    return {"method": "mllrc", "seed": seeds[0]}
-
-
 def rank_fold(
     X: Any,
     Y: Array,
@@ -117,7 +118,8 @@ def rank_fold(
     if METHODS[method].scaled or feature_kind(X) == "mixed":
         scaler = scaler_for(X)
         seen, new = scaler.fit_transform(seen), scaler.transform(new)
-    model, found = _fit(method, seen, observed, seed)
+    parameters = tune(METHODS[method], seen, observed, seed)
+    model, found = _fit(method, seen, observed, parameters)
     scores = model.decision_function(new)
     with warnings.catch_warnings():
         # A test fold often lacks a rare label, which then has no AUC.
@@ -127,14 +129,16 @@ def rank_fold(
         } | found
 
 
-def label_links(X: Any, Y: Array, method: str, *, seed: int) -> dict[str, Any]:
-    """Tune and fit on all rows, and list the 300 strongest links in S.
+def label_links(X: Any, Y: Array, method: str = "mllrc") -> dict[str, Any]:
+    """Fit ML-LRC to all rows, and list the 300 strongest links in S.
 
+    Tuning can choose S = I, which has no links, so the weights are fixed
+    at the corner of the search that moves S furthest from it.
     Labels on fewer than one row in 200 are dropped. A link's strength is
     ``(S_ij + S_ji) / 2``, over the largest such value.
     """
-    Y = as_observed(Y)
-    model, found = _fit(method, scaler_for(X).fit_transform(X), Y, seed)
+    X, Y = scaler_for(X).fit_transform(X), as_observed(Y)
+    model, found = _fit(method, X, Y, mllrc_weights(X, Y, 1, (1, 0.4)))
     S, cosine = model.correlation_, label_similarity(Y, 0)
     common = Y.mean(axis=0) >= 1 / 200
     A = np.triu((S + S.T) / 2 * np.outer(common, common), k=1)
@@ -153,10 +157,9 @@ def label_links(X: Any, Y: Array, method: str, *, seed: int) -> dict[str, Any]:
 
 
 def _fit(
-    method: str, X: Any, Y: Array, seed: int
+    method: str, X: Any, Y: Array, parameters: dict[str, Any]
 ) -> tuple[Any, dict[str, Any]]:
-    """The tuned model, and what there is to say about it."""
-    parameters = tune(METHODS[method], X, Y, seed)
+    """The fitted model, and what there is to say about it."""
     model = clone(METHODS[method].estimator).set_params(**parameters)
     model.fit(X, Y)
     found: dict[str, Any] = {"parameters": parameters}

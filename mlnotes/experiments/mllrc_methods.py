@@ -60,7 +60,8 @@ def _spread(X: Matrix) -> float:
     return float(total / d) if total > 0 else 1.0
 
 
-def _mllrc(X: Matrix, Y: Array, main: float, other: Any) -> Parameters:
+def mllrc_weights(X: Matrix, Y: Array, main: float, other: Any) -> Parameters:
+    """ML-LRC's three weights, from multiples of their natural units."""
     unit = float(np.sqrt(Y.sum(axis=0).mean()))  # a label column's length
     return {
         "lambda1": main * _spread(X),
@@ -95,7 +96,7 @@ METHODS = {
         "ML-LRC",
         MLLRC(),
         Search(
-            _mllrc,
+            mllrc_weights,
             _PENALTIES,
             (0.3, 1),
             [(1, pair) for pair in product((0.1, 1), (2, 0.8, 0.4))],

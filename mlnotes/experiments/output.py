@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -16,6 +16,15 @@ from mlnotes.suggestions.outputs import atomic
 FORMAT = 1
 _FIRST = ["part", "dataset", "method", "ratio", "seed", "fold", "status"]
 _LAST = ["parameters", "cpu_seconds", "message", "versions", "cell"]
+
+
+class Reproduction(NamedTuple):
+    """What `reproduce` measured, and where it wrote that."""
+
+    cells: pd.DataFrame
+    summary: pd.DataFrame
+    datasets: pd.DataFrame
+    paths: list[Path]
 
 
 def cells_frame(protocol: ModuleType, rows: list[Record]) -> pd.DataFrame:
@@ -40,11 +49,8 @@ def write_results(
     rows: list[Record],
     sources: Sequence[Source],
     settings: dict[str, Any],
-) -> tuple[pd.DataFrame, pd.DataFrame, list[Path]]:
-    """Write the files whose names start as ``stem``.
-
-    Returns the cells, their summary and the paths.
-    """
+) -> Reproduction:
+    """Write the files whose names start as ``stem``."""
     cells = cells_frame(protocol, rows)
     means = summary.summarise(protocol, cells, sources)
     sizes = summary.describe(protocol.NAME, sources)
@@ -74,7 +80,7 @@ def write_results(
     for path, text in zip(paths, texts.values(), strict=True):
         with atomic(path) as file:
             file.write(text.encode())
-    return cells, means, paths
+    return Reproduction(cells, means, sizes, paths)
 
 
 def _details(

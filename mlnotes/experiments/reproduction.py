@@ -5,9 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
-
-import pandas as pd
+from typing import Any
 
 from mlnotes._checks import (
     check_choice,
@@ -19,7 +17,7 @@ from mlnotes._labels import as_labels
 from mlnotes.datasets import Dataset
 from mlnotes.datasets.download import manifest
 from mlnotes.experiments import mllrc, summary, well
-from mlnotes.experiments.output import write_results
+from mlnotes.experiments.output import Reproduction, write_results
 from mlnotes.experiments.runner import Runner
 from mlnotes.experiments.sources import Source, first_rows
 from mlnotes.experiments.store import Store
@@ -28,14 +26,6 @@ from mlnotes.experiments.worker import stop_idle_workers
 PROTOCOLS = {"mllrc": mllrc, "well": well}
 TIME_LIMIT = 600.0
 _FEWEST_ROWS = 10
-
-
-class Reproduction(NamedTuple):
-    """What `reproduce` measured, and where it wrote that."""
-
-    cells: pd.DataFrame
-    summary: pd.DataFrame
-    paths: list[Path]
 
 
 def reproduce(
@@ -87,7 +77,8 @@ def reproduce(
     -------
     Reproduction
         ``cells`` has a row for each measurement, ``summary`` the means
-        beside the published figures, and ``paths`` the files written.
+        beside the published figures, ``datasets`` the sizes of the data,
+        and ``paths`` the files written.
     """
     check_choice(paper, "paper", PROTOCOLS)
     check_weight(time_limit, "time_limit", positive=True)
@@ -138,8 +129,8 @@ def reproduce(
         "quick": quick,
         "time_limit": time_limit,
     }
-    return Reproduction(
-        *write_results(folder / stem, protocol, runner.rows, sources, settings)
+    return write_results(
+        folder / stem, protocol, runner.rows, sources, settings
     )
 
 

@@ -57,7 +57,9 @@ def side_by_side(
 
 
 def _cell(row: dict, spread: bool) -> str:
+    # In full, as many digits as the paper prints.
     digits = 2 if row["measure"] == "coverage" else 3
+    digits = 4 if spread and row["ratio"] == 1 else digits
 
     def figure(mean: float, std: float) -> str:
         if pd.isna(mean):

@@ -35,10 +35,7 @@ def call_with_limit(call: Callable[[], Any], limit: float) -> dict[str, Any]:
     Returns its ``status``, ``result``, ``cpu_seconds``, a ``message`` with
     any error or warnings, and the ``versions`` of the packages.
     """
-    try:
-        worker = _idle.get_nowait()
-    except Empty:
-        worker = _Worker()
+    worker = _take_worker()
     try:
         outcome = worker.run(call, limit)
     except BaseException:
@@ -54,6 +51,14 @@ def stop_idle_workers() -> None:
     with suppress(Empty):
         while True:
             _idle.get_nowait().stop()
+
+
+def _take_worker() -> "_Worker":
+    with suppress(Empty):
+        while (worker := _idle.get_nowait()).process.poll() is not None:
+            worker.stop()  # it was killed while it waited
+        return worker
+    return _Worker()
 
 
 class _Worker:
