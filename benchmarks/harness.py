@@ -14,6 +14,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from threadpoolctl import threadpool_limits
+
 RESULTS = Path(__file__).parents[1] / "book" / "results"
 
 
@@ -27,6 +29,15 @@ class Row:
     unit: str = ""
     at_most: float | None = None
     at_least: float | None = None
+
+    @property
+    def target(self) -> str:
+        bounds = {"at most": self.at_most, "at least": self.at_least}
+        return " and ".join(
+            f"{word} {bound:g}"
+            for word, bound in bounds.items()
+            if bound is not None
+        )
 
     @property
     def verdict(self) -> str:
@@ -47,16 +58,17 @@ class Run(NamedTuple):
 
 
 def best_times(*jobs: Callable[[], Any], repeats: int = 3) -> list[float]:
-    """The shortest wall time of each job.
+    """The shortest CPU time of each job, on one thread.
 
-    The jobs take turns, so that a slow spell of the machine hits them all.
+    That depends little on what else the machine is doing. The jobs also
+    take turns, so that a slow spell hits them all.
     """
     best = [float("inf")] * len(jobs)
-    for _ in range(repeats):
-        for k, job in enumerate(jobs):
-            start = time.perf_counter()
+    with threadpool_limits(1):
+        for k, job in repeats * list(enumerate(jobs)):
+            start = time.process_time()
             job()
-            best[k] = min(best[k], time.perf_counter() - start)
+            best[k] = min(best[k], time.process_time() - start)
     return best
 
 

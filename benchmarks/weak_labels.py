@@ -1,0 +1,96 @@
+"""WELL: its box QP, and what blocks cost and buy."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from benchmarks.harness import Row, best_times, in_child
+from mlnotes import WELL, baselines, datasets, masks, metrics
+from mlnotes._typing import Array
+from mlnotes.optim import solve_box_qp
+from mlnotes.well import alignment
+from mlnotes.well.objective import as_box_qp
+from mlnotes.well.reference import box_qp_by_cvxpy
+from mlnotes.well.similarity import rbf_similarity
+
+
+def measure() -> Iterator[Row]:
+    yeast = datasets.load("yeast")
+    X, Y = yeast.X[:1500], yeast.Y[:1500]
+    yield from box_qps(X, masks.keep_per_row(Y, 0.3, 0))
+    yield from cost_of_blocks(X, Y)
+    yield from at_scale()
+
+
+def box_qps(X: Array, observed: Array) -> Iterator[Row]:
+    """The 14 box QPs of a default fit, by both solvers."""
+    model = WELL().fit(X, observed)
+    eta, V = alignment.spectrum(rbf_similarity(X, model.width_))
+    times, error = np.zeros(2), 0.0
+    for y in observed.T:
+        u = (V.T @ y) ** 2
+        mu = alignment.align_by_projection(eta, u, model.gamma_).solution
+        K = alignment.aligned_similarity(V, mu)
+        spent, difference = _race(*as_box_qp(y, K, model.alpha, model.beta))
+        times, error = times + spent, max(error, difference)
+    yield Row("active set time", "yeast", times[0], "s")
+    yield Row("CVXPY time", "yeast", times[1], "s")
+    yield Row("active set / CVXPY", "yeast", times[0] / times[1], at_most=0.1)
+    yield Row("active set error against CVXPY", "yeast", error, at_most=1e-6)
+
+
+def _race(Q: Array, p: Array) -> tuple[list[float], float]:
+    values: list[float] = []
+    times = best_times(
+        lambda: values.append(solve_box_qp(Q, p).objective),
+        lambda: values.append(box_qp_by_cvxpy(Q, p).objective),
+        repeats=1,
+    )
+    return times, abs(values[0] / values[1] - 1)
+
+
+def cost_of_blocks(X: Array, Y: Array) -> Iterator[Row]:
+    """The mean over three masks at 30%."""
+    masked = [masks.keep_per_row(Y, 0.3, seed) for seed in range(3)]
+    completed = {
+        f"{k} block{'s' * (k > 1)}": [
+            WELL(block_size=-(-len(Y) // k)).fit(X, M).transduction_
+            for M in masked
+        ]
+        for k in (1, 2, 4, 8, 16)
+    }
+    completed["do nothing"] = masked
+    completed["tuned ridge"] = [
+        M | baselines.Ridge().fit(X, M).predict(X) for M in masked
+    ]
+    for method, results in completed.items():
+        hamming = np.mean([metrics.hamming_loss(Y, F) for F in results])
+        f1 = np.mean([metrics.f1(Y, F) for F in results])
+        yield Row(f"Hamming loss: {method}", "yeast", hamming)
+        yield Row(f"micro-F1: {method}", "yeast", f1)
+
+
+def at_scale() -> Iterator[Row]:
+    name = "tmc2007_500"
+    whole = in_child(complete_tmc, 28_596, "auto")
+    seconds, hamming, untouched = whole.value
+    yield Row("time", name, seconds, "s")
+    yield Row("peak memory", name, whole.peak_gb, "GB", at_most=3)
+    # By default a tenth of the rows is one block, and so relatively slow.
+    for label, size in ("a tenth", "auto"), ("a tenth in blocks", 1500):
+        tenth = in_child(complete_tmc, 2860, size).value[0]
+        yield Row(f"time / {label}", name, seconds / tenth, at_most=15)
+    yield Row("Hamming loss: WELL", name, hamming)
+    yield Row("Hamming loss: do nothing", name, untouched)
+
+
+def complete_tmc(n: int, block_size: int | str) -> tuple[float, ...]:
+    data = datasets.load("tmc2007_500")
+    X, Y = data.X[:n], data.Y[:n]
+    observed, model = (
+        masks.keep_per_row(Y, 0.3, 0),
+        WELL(block_size=block_size),
+    )
+    (seconds,) = best_times(lambda: model.fit(X, observed), repeats=1)
+    completed = model.transduction_, observed
+    return seconds, *(metrics.hamming_loss(Y, F) for F in completed)
