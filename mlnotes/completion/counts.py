@@ -13,19 +13,25 @@ from mlnotes.completion.newton import fit_logistic
 from mlnotes.completion.puzzles import Puzzles
 
 
-def keeps_a_quota(shown: Array) -> bool:
-    """Whether the rows' label counts rule out independent loss.
+def keeps_a_quota(shown: Array, rate: float) -> bool:
+    """Whether the rows' label counts rule out independent loss at this rate.
 
-    Losing many labels independently leaves some rows empty, and makes the
-    counts vary about as much as Poisson counts do.
+    It would empty a row of k labels with chance ``(1 - r)^k``, and give the
+    counts a variance of at least ``1 - r`` times their mean.
 
     Examples
     --------
-    >>> keeps_a_quota(np.array([1, 2, 1, 2])), keeps_a_quota(np.arange(4))
-    (True, False)
+    >>> keeps_a_quota(np.tile([1, 2], 50), rate=0.5)
+    True
+    >>> keeps_a_quota(np.tile([0, 1, 1, 2], 25), rate=0.5)
+    False
     """
-    few_empty = np.mean(shown == 0) <= 0.02
-    return bool(few_empty and shown.var() < 0.8 * shown.mean())
+    if not shown.any():
+        return False
+    emptied = np.sum((1 - rate) ** (shown[shown > 0] / rate))
+    too_few_empty = np.sum(shown == 0) + 1 < emptied / 3
+    too_even = shown.var() < 0.75 * (1 - rate) * shown.mean()
+    return bool(too_few_empty or (too_even and shown.all()))
 
 
 class IndependentLoss:

@@ -127,7 +127,6 @@ class LabelCompleter(MultiLabelClassifier):
 
         self._featureless, self._scaling = featureless, scaling
         self._basis, self._recipe = design.basis, recipe
-        del design  # make room for the completed matrix
         self.classes_ = np.arange(c)
         self.keep_rate_ = recipe.rate
         self.threshold_ = best_cut_off(self.scores_)

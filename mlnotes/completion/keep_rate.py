@@ -22,8 +22,8 @@ FEWEST_CELLS, MOST_CELLS = 100, 5000
 class Ceiling(NamedTuple):
     """Confidence limits on the observed share of the best-scored cells.
 
-    They lie six standard errors below the share, two below and one above.
-    Of two ceilings, ``max`` picks the one that is more surely high.
+    They lie ``doubt`` standard errors below the share, two below and one
+    above. Of two ceilings, ``max`` picks the one that is more surely high.
     """
 
     sure: float
@@ -32,13 +32,12 @@ class Ceiling(NamedTuple):
 
 
 def ceiling(
-    scores: Array, observed: Array, among: Array | bool = True
+    scores: Array, observed: Array, among: Array | bool = True, doubt: int = 4
 ) -> Ceiling:
     """Measure the observed share of the best-scored cells.
 
     Few cells are purer, and many less noisy. The number taken is the one
-    that makes the share most surely high; six standard errors are needed
-    because thousands of numbers compete.
+    that makes the share most surely high.
 
     Parameters
     ----------
@@ -46,6 +45,9 @@ def ceiling(
         A cell's score must not depend on whether it is observed.
     among : bool, or ndarray that broadcasts to (n, c)
         The cells that may be chosen.
+    doubt : int
+        The standard errors to take off a share to be sure of it. They are
+        many, because thousands of numbers compete.
 
     Examples
     --------
@@ -64,8 +66,10 @@ def ceiling(
     k = np.arange(1.0, len(top) + 1)
     share = np.cumsum(observed[top], dtype=float) / k
     enough = k >= min(FEWEST_CELLS, observed.sum() / 5)
-    best = np.argmax(np.where(enough, _wilson(share, k, -6), -1))
-    return Ceiling(*(float(_wilson(share, k, z)[best]) for z in (-6, -2, 1)))
+    best = np.argmax(np.where(enough, _wilson(share, k, -doubt), -1))
+    return Ceiling(
+        *(float(_wilson(share, k, z)[best]) for z in (-doubt, -2, 1))
+    )
 
 
 def rows_were_skipped(g: Array, Y: Array) -> bool:
@@ -88,7 +92,29 @@ def independent_rate(g: Array, Y: Array, puzzles: Puzzles, z: Array) -> float:
     # Each cell once: covered if it is observed, else in its whole row.
     once = is_answer | (~puzzles.covered[:, None] & ~puzzles.shown)
     bound = max(ceiling(g, Y), ceiling(z, is_answer, once)).high
-    return _cautious(bound, puzzles, z)
+    return max(
+        _cautious(bound, puzzles, z), rate_for_empty_rows(Y.sum(axis=1))
+    )
+
+
+def rate_for_empty_rows(shown: Array) -> float:
+    """The least rate of independent loss that empties so few rows.
+
+    With ``u = (1 - r) / r``, the mean of ``(-u)^shown`` is 0 for a row that
+    has true labels and 1 for a row that has none, so the sum over rows
+    cannot be clearly negative. Below r = 1/2 it is too noisy to use.
+
+    Examples
+    --------
+    >>> round(rate_for_empty_rows(np.repeat([0, 1], [100, 900])), 2)
+    0.88
+    """
+    rows = np.bincount(shown.astype(int))
+    for rate in np.arange(MOST_RATE, 0.5, -0.01):
+        terms = (1 - 1 / rate) ** np.arange(len(rows))
+        if rows @ terms < -np.sqrt(rows @ terms**2):
+            return float(rate)
+    return LEAST_RATE
 
 
 def quota_rate(g: Array, Y: Array, puzzles: Puzzles, z: Array) -> float:
@@ -96,19 +122,22 @@ def quota_rate(g: Array, Y: Array, puzzles: Puzzles, z: Array) -> float:
 
     The surest rows that show one label are those that have only one, and
     hide nothing. So the rate is measured on rows that show more, if there
-    are enough of them.
+    are enough of them. Even there the shortest rows lift the best few cells,
+    so the ceilings are taken with more doubt, over more cells.
     """
     shown = Y.sum(axis=1)
+    if not shown.any():
+        return MOST_RATE
     least = 2 if np.sum(shown >= 2) >= 50 else 1
     used = shown >= least
-    by_features = ceiling(g, Y, used[:, None])
+    by_features = ceiling(g, Y, used[:, None], doubt=6)
 
     # In a row that hides h labels, a sure label is the answer to one puzzle
     # in h + 1 of those where it is absent.
     is_answer = puzzles.answer[:, None] == np.arange(Y.shape[1])
     asked = puzzles.covered & (puzzles.shown.sum(axis=1) + 1 >= least)
     q, _ = choose(z, puzzles.shown)
-    found = ceiling(q, is_answer, asked[:, None] & ~puzzles.shown)
+    found = ceiling(q, is_answer, asked[:, None] & ~puzzles.shown, doubt=6)
     m = shown[used].mean()
     by_clues = Ceiling(*(m * f / (m * f + 1 - f) for f in found))
 

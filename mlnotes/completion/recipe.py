@@ -73,10 +73,11 @@ def complete(
     rows = some_rows(len(g), RATE_CELLS // g.shape[1], rng)
     sample = g[rows], Y[rows].toarray()
     count: counts.IndependentLoss | counts.Quota
-    quota = counts.keeps_a_quota(shown) or keep_rate.rows_were_skipped(*sample)
+    if_quota = rate or keep_rate.quota_rate(*sample, puzzles, z)
+    quota = counts.keeps_a_quota(shown, if_quota)
+    quota = quota or keep_rate.rows_were_skipped(*sample)
     if quota:
-        rate = rate or keep_rate.quota_rate(*sample, puzzles, z)
-        count = counts.Quota(shown, log_total, rate)
+        rate, count = if_quota, counts.Quota(shown, log_total, if_quota)
     else:
         rate = rate or keep_rate.independent_rate(*sample, puzzles, z)
         count = counts.IndependentLoss(puzzles, z)

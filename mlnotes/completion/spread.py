@@ -33,7 +33,8 @@ def label_factors(q: Array, hidden: Array, Y: Matrix, quota: bool) -> Array:
         as_probability(hidden[rows, None] * q[rows]).sum(axis=0)
         for rows in blocks(*q.shape)
     )
-    prior = 5 * hidden.sum() / max(Y.nnz, 1)  # five observed labels' worth
+    # Small totals are noisy: add five labels, both hidden and observed.
+    prior = 5 + 5 * hidden.sum() / max(Y.nnz, 1)
     return (target + prior) / (predicted + prior)
 
 
