@@ -47,3 +47,5 @@ sphinx:
     nb_execution_show_tb: true
     nb_merge_streams: true
     numpydoc_show_class_members: false
+    # The docstrings give each type, with its shape.
+    autodoc_typehints: none
