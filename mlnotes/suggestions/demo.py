@@ -85,7 +85,7 @@ def make_recipes(
         implied |= {cuisine, "quick"} if minutes <= 25 else {cuisine}
         if "cheese" in implied:
             implied.discard("vegan")
-        true = [tag for tag in sorted(implied) if rng.random() < 0.9]
+        true = [tag for tag in sorted(implied) if rng.random() < 0.97]
         true += ["favourite"] * (rng.random() < 0.15)
         kept = [tag for tag in true if rng.random() < keep_rate]
         title = "{} {} {} with {}".format(*words)

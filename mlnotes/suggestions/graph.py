@@ -16,7 +16,8 @@ _LINKS = 20
 def correlations(collection: Collection) -> tuple[Array, list[str]]:
     """Return the correlations of the commonest tags, and those tags.
 
-    A pair that meets on fewer than two items counts as unrelated.
+    A pair counts as unrelated if it meets on fewer than two items, or if its
+    correlation is weak and within three standard errors of zero.
     """
     common = np.argsort(-collection.counts, kind="stable")[:MOST_TAGS]
     Y = collection.observed[:, common]
@@ -25,22 +26,23 @@ def correlations(collection: Collection) -> tuple[Array, list[str]]:
     covariance = together / Y.shape[0] - np.outer(share, share)
     spread = np.sqrt(np.maximum(share * (1 - share), 1e-12))
     S = np.where(together > 1, covariance / np.outer(spread, spread), 0)
+    S[S < min(3 / np.sqrt(Y.shape[0]), 0.5)] = 0
     return S, [collection.data.label_names[k] for k in common]
 
 
 def graph_svg(collection: Collection) -> str:
     """Return an ``<svg>`` whose text the browser draws, in any script."""
-    import matplotlib
+    from matplotlib import style
     from matplotlib.figure import Figure
 
     from mlnotes.plots import label_graph
 
     S, names = correlations(collection)
     names = [name if len(name) <= 20 else name[:19] + "…" for name in names]
-    figure, svg = Figure(figsize=(5.2, 5.2)), io.StringIO()
     settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "mlnotes"}
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
+    with style.context(["default", settings]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")
+        figure, svg = Figure(figsize=(5.2, 5.2)), io.StringIO()
         ax = figure.add_axes((0, 0, 1, 1))
         label_graph(S, names, edges=_LINKS, ax=ax)
         figure.savefig(

@@ -63,7 +63,7 @@ def complete(
         return Completion(
             method,
             model.scores_,
-            _added(model.transduction_, Y),
+            _added(model.scores_ > 0.5, Y),
             model.self_check_,
             float(model.keep_rate_),
             rate_was_given=(keep_rate, tags_per_item) != (None, None),
@@ -93,10 +93,11 @@ def _check_tags(Y: Matrix, tags_per_item: float | None) -> None:
         raise ValueError("no item has a tag yet; tag some first.")
     if n < 2:
         raise ValueError("there is only one item, and no other to learn from.")
-    if tags_per_item is not None and not Y.nnz / n <= tags_per_item <= c:
+    least = Y.nnz / n - 0.005  # the mean is printed to two decimals
+    if tags_per_item is not None and not least <= tags_per_item <= c:
         raise ValueError(
             f"--tags-per-item counts the tags that are there too, so it must "
-            f"be from {Y.nnz / n:.3g}, the mean now, to {c:,}, the number of "
+            f"be from {Y.nnz / n:.2f}, the mean now, to {c:,}, the number of "
             f"tags; got {tags_per_item:g}."
         )
 
