@@ -44,7 +44,7 @@ class ReducedProblem:
         kept = g > 1e-12 * g[-1]
         self.U = U[:, kept]
         self.root = np.sqrt(g[kept])[:, None]
-        self.R = self.root * self.U.T
+        self.R = self.root * self.U.T.copy()  # row-major, like the iterates
         M = self.U.T @ M @ self.U
         self.M = (M + M.T) / 2
         definite = kept.any() and linalg.eigvalsh(self.M)[0] > 1e-9 * g[-1]
@@ -60,17 +60,17 @@ class ReducedProblem:
         The columns of Lambda1 must be no longer than lambda3, and the
         singular values of Lambda2 at most lambda2.
         """
-        gain = np.sum(Lambda1 * self.R)
+        gain = np.vdot(Lambda1, self.R)
         pull = self.root * Lambda1  # R' Lambda1, in this basis
         if self.M_inverse is not None:
             H = pull - Lambda2
-            return float(gain - np.sum(H * (self.M_inverse @ H)) / 4)
+            return float(gain - np.vdot(H, self.M_inverse @ H) / 4)
         # No inverse: take the Lambda2 that makes T the minimiser, and
         # scale everything down until that Lambda2 is allowed.
         MT = self.M @ T
         norm = np.linalg.norm(pull - 2 * MT, ord=2)
         t = 1.0 if norm <= lambda2 else lambda2 / norm
-        return float(t * gain - t**2 * np.sum(T * MT))
+        return float(t * gain - t**2 * np.vdot(T, MT))
 
     def relative_gap(self, value: float, bound: float) -> float:
         """How far above the optimum ``value`` can be, relatively."""

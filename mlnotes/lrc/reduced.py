@@ -99,7 +99,7 @@ def admm(
         Lambda2 = Lambda2 + rho2 * (aim_Z - Z)
 
         value = (
-            np.sum(Z * (M @ Z))
+            np.vdot(Z, M @ Z)
             + lambda2 * nuclear
             + lambda3 * l21_norm(R - root * Z)
         )
@@ -119,9 +119,9 @@ def balance(rho: float, apart: float, moved: float, size: float) -> float:
     ``apart`` is the relative violation of its constraint. The dual
     residual is ``rho * moved``, relative to the multiplier's size.
     """
-    if apart * size > 5 * rho * moved:
+    if apart * size > 2 * rho * moved:
         return min(2 * rho, 1e6)
-    if rho * moved > 5 * apart * size:
+    if rho * moved > 2 * apart * size:
         return max(rho / 2, 1e-6)
     return rho
 
