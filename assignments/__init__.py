@@ -1,0 +1,1 @@
+"""The master notebooks, and the tools that build and grade them."""

@@ -1,0 +1,1 @@
+"""Build and grade the assignments, on top of Otter-Grader."""

@@ -1,0 +1,95 @@
+"""Run a command within limits, and end every process that it starts."""
+
+import ctypes
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import psutil
+
+# Processor time is fair on a busy machine. The clock catches sleepers.
+CLOCK_FACTOR = 10
+PR_SET_CHILD_SUBREAPER = 36
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a command and its descendants may use between them."""
+
+    seconds: float = 120
+    megabytes: float = 2000
+
+
+def run_limited(
+    command: list[str], limits: Limits, **options: Any
+) -> tuple[str, str] | None:
+    """Return the limit that was passed and a sentence on it, or None."""
+    silent = subprocess.DEVNULL
+    child = psutil.Popen(
+        command, stdin=silent, stdout=silent, stderr=silent, **options
+    )
+    start = time.monotonic()
+    seconds: dict[psutil.Process, float] = {}
+    try:
+        while child.poll() is None:
+            memory = 0
+            for process in family(child):
+                with suppress(psutil.Error):
+                    seconds[process] = sum(process.cpu_times()[:2])
+                    memory += process.memory_info().rss
+            clock = time.monotonic() - start
+            if passed := _passed(limits, memory, sum(seconds.values()), clock):
+                return passed
+            time.sleep(0.1)
+        return None
+    finally:
+        end([child, *seconds])
+        child.wait()
+
+
+def family(process: psutil.Process) -> list[psutil.Process]:
+    """Return a process and its descendants."""
+    try:
+        return [process, *process.children(recursive=True)]
+    except psutil.Error:
+        return []
+
+
+def end(processes: Iterable[psutil.Process]) -> None:
+    """Kill processes and their descendants, freezing them first."""
+    frozen: set[psutil.Process] = set()
+    found = set(processes)
+    while found:
+        for process in found:
+            with suppress(psutil.Error):
+                process.suspend()
+        frozen |= found
+        found = {kin for process in found for kin in family(process)} - frozen
+    for process in frozen:
+        with suppress(psutil.Error):
+            process.kill()
+
+
+def adopt_orphans() -> None:
+    """On Linux, stay the ancestor of descendants whose parent has ended."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def _passed(
+    limits: Limits, memory: int, seconds: float, clock: float
+) -> tuple[str, str] | None:
+    if memory > limits.megabytes * 1e6:
+        return "memory limit", f"It used more than {limits.megabytes:g} MB."
+    if seconds > limits.seconds:
+        return "time limit", (
+            f"It computed for more than {limits.seconds:g} s. "
+            "Look for an endless loop."
+        )
+    if clock > (longest := CLOCK_FACTOR * limits.seconds):
+        return "time limit", f"It was still waiting after {longest:g} s."
+    return None

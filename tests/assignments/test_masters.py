@@ -1,0 +1,46 @@
+import nbformat
+import pytest
+
+from assignments.tooling.build import course_seed
+from assignments.tooling.masters import (
+    UsageError,
+    all_masters,
+    find_master,
+    read_questions,
+)
+
+
+@pytest.mark.parametrize("master", all_masters(), ids=lambda path: path.stem)
+def test_master_keeps_the_conventions(master):
+    cells = nbformat.read(master, 4).cells
+    questions = read_questions(master)
+    assert f"name: {master.stem}\n" in cells[0].source
+    assert sum(question.points for question in questions) == 100
+    rubrics = sum("| Rubric |" in cell.source for cell in cells)
+    assert rubrics == sum(question.written for question in questions) > 0
+    for cell in cells:
+        assert not cell.get("outputs")
+        if "BEGIN TEST CONFIG" in cell.source:
+            hidden = "hidden: true" in cell.source
+            assert "by_hand(" in cell.source
+            assert hidden == ("course_rng(" in cell.source)
+            assert hidden != ("points: 0\n" in cell.source)
+
+
+@pytest.mark.parametrize(
+    "name", ["4", "04", "SMO", "04-smo", "assignments/04-smo.ipynb"]
+)
+def test_an_assignment_has_several_names(name):
+    assert find_master(name).stem == "04-smo"
+
+
+def test_an_unknown_name_lists_the_choices():
+    with pytest.raises(UsageError, match="01-metrics, .* 05-well"):
+        find_master("svm")
+
+
+def test_seed_is_given_then_stored_then_drawn(tmp_path):
+    assert course_seed("", tmp_path) != course_seed("", tmp_path)
+    (tmp_path / "seed.txt").write_text("stored\n")
+    assert course_seed("", tmp_path) == "stored"
+    assert course_seed("0", tmp_path) == "0"
