@@ -6,6 +6,7 @@ Run it alone with ``python -m benchmarks.text``.
 import contextlib
 import io
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -64,6 +65,7 @@ def cooking(folder: Path) -> list[Row]:
         Row(f"tuned ridge: {share}", "cooking", ridge),
         Row(f"tag frequency: {share}", "cooking", frequency),
         Row("complete: time", "cooking", run.seconds, "s"),
+        Row("complete: CPU time", "cooking", run.value, "s"),
         Row("complete: peak memory", "cooking", run.peak_gb, "GB", at_most=3),
     ]
 
@@ -76,10 +78,11 @@ def growth(folder: Path) -> list[Row]:
     name = f"{LARGE:,} generated texts, 500 tags"
     return [
         Row("complete: time", name, large.seconds, "s"),
+        Row("complete: CPU time", name, large.value, "s"),
         Row(
-            "complete: time against a tenth of the rows",
+            "complete: CPU time against a tenth of the rows",
             name,
-            large.seconds / small.seconds,
+            large.value / small.value,
             "times",
             at_most=15,
         ),
@@ -133,10 +136,13 @@ def _complete(table: pd.DataFrame, folder: Path) -> Run:
     return in_child(_command, str(folder / "in.csv"), str(folder / "out.csv"))
 
 
-def _command(source: str, output: str) -> None:
+def _command(source: str, output: str) -> float:
+    """Run the command, and return the CPU seconds that it took."""
+    start = time.process_time()
     with contextlib.redirect_stdout(io.StringIO()):
         if main(["complete", source, "-o", output, "--quiet"]):
             raise RuntimeError("mlnotes complete failed.")
+    return time.process_time() - start
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import textwrap
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
@@ -125,7 +126,7 @@ def run(args: argparse.Namespace) -> int:
         keep_rate=args.keep_rate,
         tags_per_item=args.tags_per_item,
         seed=args.seed,
-        verbose=not args.quiet and n * c > _LONG_WORK,
+        verbose=not args.quiet and n * max(c, 20) > _LONG_WORK,
     )
     found = rank(
         completion.scores, collection.observed, completion.added, args.top
@@ -160,10 +161,11 @@ def _self_check(completion: "Completion") -> list[str]:
     if rows:
         table = verdict.check_table(completion)
         lines += [f"  {a:<14}{b:>6}{c:>19}" for a, b, c in table]
+    meaning = verdict.meaning_of_scores(completion)
     return [
         *lines,
-        verdict.verdict(completion.check),
-        verdict.meaning_of_scores(completion),
+        *textwrap.wrap(verdict.verdict(completion.check)),
+        *textwrap.wrap(meaning, break_on_hyphens=False),
     ]
 
 

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from mlnotes.cli import complete, info
+from mlnotes.cli import complete, info, reproduce
 
-COMMANDS = (complete, info)
+COMMANDS = (complete, info, reproduce)
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 

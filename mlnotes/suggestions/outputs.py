@@ -64,8 +64,10 @@ def atomic(path: PathLike) -> Iterator[BinaryIO]:
             os.fsync(stream.fileno())
         draft.replace(target)
     except OSError as error:
+        if isinstance(error, BrokenPipeError) or not error.strerror:
+            raise  # another output's failure
         raise OSError(
-            f"{path} cannot be written ({error.strerror or error}); is the "
+            f"{path} cannot be written ({error.strerror}); is the "
             "disk full, or the file open in another program?"
         ) from None
     finally:

@@ -18,7 +18,7 @@ from mlnotes.suggestions.ranking import Suggestions
 MOST_ITEMS = 1000
 MOST_TAGS = 1000
 _MOST_PER_ITEM = 20
-_MOST_UNDER_TAGS = 10_000
+_MOST_UNDER_TAGS = 5000
 
 
 def render_report(
@@ -131,9 +131,9 @@ def _groups(keys: Array) -> list[tuple[int, Array]]:
 
 
 def _text(text: str, most: int = 160) -> str:
-    # <bdi> keeps right-to-left text from reordering its neighbours.
     cut = text if len(text) <= most else text[: most - 1] + "…"
-    return f"<bdi>{escape(cut)}</bdi>" if cut else ""
+    # <bdi> keeps right-to-left text from reordering its neighbours.
+    return escape(cut) if text.isascii() else f"<bdi>{escape(cut)}</bdi>"
 
 
 def _chip(tag: str, score: str = "", kind: str = "present") -> str:

@@ -100,6 +100,17 @@ def test_every_format_is_read_back(completed, tmp_path, kind):
     assert data.X["text"][0].split() == ["p,", '"q"', "r"]
 
 
+def test_a_table_away_from_the_corner_is_edited_in_place(completed):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    for i, row in enumerate([["a", "b"], [True, 0], [False, 1]], 3):
+        for j, value in enumerate(row, 2):
+            book.active.cell(i, j, value)
+    book.save(stream)
+    out = completed(stream.getvalue(), [[0, 1], [1, 0]], "t.xlsx", "xlsx")
+    sheet = openpyxl.load_workbook(io.BytesIO(out)).active
+    assert sheet["B5"].value is True and sheet["C4"].value == 1
+
+
 def test_other_formats_become_a_table(completed):
     out = completed("0 1:0.125\n1 2:3\n", [[0, 1], [0, 0]], "t.svm")
     assert out.splitlines()[1:] == [b"1,0.125,0,1,1", b"2,0,3,0,1"]

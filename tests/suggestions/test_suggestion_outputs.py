@@ -114,7 +114,7 @@ def test_the_report_is_self_contained_and_text_stays_text(results):
     page = Page(html)
     assert not {"img", "script", "link", "u", "i"} & set(page.tags)
     assert all(link.startswith("#") for link in page.links)
-    assert {HOSTILE, "a&b", "90%", "30%"} <= set(page.text)
+    assert {HOSTILE, "a&b", "90%", "30%"} <= set(map(str.strip, page.text))
     assert html.count("</svg>") == 1 and page.tags.count("details") == 4
     drawn = Page(html[html.index("<svg") : html.index("</svg>")])
     assert {"$寿司$", "</svg>", "<b>"} <= set(drawn.text)

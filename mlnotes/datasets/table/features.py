@@ -15,6 +15,7 @@ from mlnotes.datasets.table.text import TextWeights
 
 _BESIDE_TEXT = 0.5  # typical length of a row's numbers, or of its categories
 _MAX_CATEGORIES = 1000
+_DENSE_CATEGORIES = 200
 _MAX_DEVIATIONS = 6
 
 
@@ -34,7 +35,8 @@ class TableFeatures(TransformerMixin, BaseEstimator):
 
     With text the result is a CSR array, in which a row's text has length 1
     and its numbers and its categories about 0.5 each. Otherwise it is a
-    dense array. A sparse matrix stays as it is, with 0 in its gaps.
+    dense array, unless there are more than 200 categories. A sparse matrix
+    stays as it is, with 0 in its gaps.
 
     Examples
     --------
@@ -151,8 +153,12 @@ class TableFeatures(TransformerMixin, BaseEstimator):
             )
             for j, known in self._categories.items()
         ]
+        if not words.shape[1] and not categories:
+            return numbers
         if not words.shape[1]:
-            return np.hstack([numbers, *(c.toarray() for c in categories)])
+            X = sparse.hstack([sparse.csr_array(numbers), *categories], "csr")
+            is_wide = X.shape[1] - numbers.shape[1] > _DENSE_CATEGORIES
+            return X if is_wide else X.toarray()
         text = sum(words[k * n : (k + 1) * n] for k in range(len(self._texts)))
         numbers *= _BESIDE_TEXT / np.sqrt(max(len(self._numeric), 1))
         blocks = [

@@ -74,6 +74,15 @@ def test_numbers_are_scaled_and_gaps_marked():
     assert_allclose(TableFeatures().fit_transform(X), expected)
 
 
+@pytest.mark.parametrize("n", [3, 300])
+def test_many_categories_stay_sparse(n):
+    X = TableFeatures().fit_transform(
+        pd.DataFrame({"k": pd.Categorical(range(n))})
+    )
+    assert sparse.issparse(X) == (n > 200)
+    assert_array_equal(sparse.csr_array(X).toarray(), np.eye(n))
+
+
 def test_a_sparse_matrix_only_loses_its_gaps():
     X = sparse.csr_array([[np.nan, 2], [0, 3]])
     assert_array_equal(
