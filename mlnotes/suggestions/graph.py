@@ -26,7 +26,8 @@ def correlations(collection: Collection) -> tuple[Array, list[str]]:
     covariance = together / Y.shape[0] - np.outer(share, share)
     spread = np.sqrt(np.maximum(share * (1 - share), 1e-12))
     S = np.where(together > 1, covariance / np.outer(spread, spread), 0)
-    S[S < min(3 / np.sqrt(Y.shape[0]), 0.5)] = 0
+    noise = min(3 / np.sqrt(Y.shape[0]), 0.5)
+    S[np.less(S, noise)] = 0
     return S, [collection.data.label_names[k] for k in common]
 
 
