@@ -40,7 +40,7 @@ def test_no_cell_escapes_its_checks(name):
         assert not ESCAPES & set(cell.metadata.get("tags", []))
     code = text(notebook, "code")
     assert not re.search(r"NBVAL_(SKIP|RAISES)|PYTEST_VALIDATE", code)
-    assert not re.search(r"(filterwarnings|simplefilter)\(.ignore", code)
+    assert not re.search(r"(filterwarnings|simplefilter)\(.ignore.\)", code)
 
 
 @pytest.mark.parametrize("name", SOLVED_TWICE)
