@@ -17,7 +17,7 @@ from mlnotes.completion.blocks import blocks, some_rows
 MOST_LANDMARKS = 2000
 MOST_WORDS = 6000
 MOST_ANCHORS = 50_000
-NEIGHBOURS = 20
+NEIGHBOURS = 50
 # A constant column this large is hardly penalised: it is the intercept.
 CONSTANT = 4.0
 

@@ -15,7 +15,7 @@ from mlnotes._typing import Array
 from mlnotes.completion.choice import choose
 from mlnotes.completion.puzzles import Puzzles
 
-LEAST_RATE, MOST_RATE = 0.02, 0.99
+LEAST_RATE, MOST_RATE = 0.1, 0.99
 FEWEST_CELLS, MOST_CELLS = 100, 5000
 
 
@@ -107,7 +107,7 @@ def rate_for_empty_rows(shown: Array) -> float:
     Examples
     --------
     >>> round(rate_for_empty_rows(np.repeat([0, 1], [100, 900])), 2)
-    0.88
+    0.89
     """
     rows = np.bincount(shown.astype(int))
     for rate in np.arange(MOST_RATE, 0.5, -0.01):
@@ -157,17 +157,19 @@ def skill(puzzles: Puzzles, z: Array) -> float:
         return z[answers] - choose(z, puzzles.shown[asked])[1]
 
     gain = log_likelihood(z) - log_likelihood(puzzles.clue("frequency"))
-    return float(gain.mean() / (gain.std() + 0.01) * np.sqrt(len(gain)))
+    # The 10 keeps a few puzzles that happen to agree from proving anything.
+    return float(gain.sum() / np.sqrt(len(gain) * gain.var() + 10))
 
 
 def _cautious(bound: float, puzzles: Puzzles, z: Array) -> float:
     """Take the bound for the rate only if some cells could be certain."""
     by_features = skill(puzzles, puzzles.clue("features"))
-    if by_features < 3 and skill(puzzles, z) < 12:
-        # The best cells are little more than the commonest label, so any
-        # rate from the bound to 1 fits as well. Take the middle.
+    unskilled = by_features < 3 and skill(puzzles, z) < 12
+    if unskilled or bound < LEAST_RATE:
+        # The best cells are little better than a guess, so any rate from
+        # the bound to 1 fits as well. Take the middle.
         bound = (bound + 1) / 2
-    return float(np.clip(bound, LEAST_RATE, MOST_RATE))
+    return min(bound, MOST_RATE)
 
 
 def _wilson(share: Array, k: Array, z: float) -> Array:
