@@ -279,4 +279,9 @@ def test_progress_is_shown_only_on_request(capsys):
 
 
 def test_scikit_learn_conventions(check_sklearn):
-    check_sklearn(LabelCompleter())
+    why = "expects one predicted column but two columns of probabilities"
+    check_sklearn(
+        LabelCompleter(),
+        check_estimator_sparse_array=why,
+        check_estimator_sparse_matrix=why,
+    )
