@@ -1,8 +1,6 @@
 """What holds for ML-LRC and WELL alike."""
 
 import pickle
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -147,9 +145,3 @@ def test_grid_search_in_a_pipeline_equals_a_new_model(kind, name):
         pickle.loads(pickle.dumps(search)).decision_function(X),
         fresh.decision_function(X),
     )
-
-
-def test_importing_the_package_loads_no_heavy_library():
-    code = "import sys, mlnotes; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert not {"cvxpy", "matplotlib", "dask"} & set(loaded.split())

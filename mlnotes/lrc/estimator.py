@@ -320,9 +320,10 @@ class MLLRC(MultiLabelClassifier):
         return replace(full, solution=full.solution[2], gap=gap)
 
     def _adopt(self, ridge: Elimination, result: Result) -> Self:
-        # A label that never occurs gets exact zeros, not rounding noise.
+        # Rounding noise must not rank labels, or predict one never seen.
         occurs = ridge.fitted.G.diagonal() > 0
         S = result.solution * np.outer(occurs, occurs)
+        S[abs(S) < 1e-11] = 0
         if self.kernel == "linear":
             self.coef_ = (ridge.P @ S).T
         else:

@@ -87,5 +87,6 @@ def solve_ialm(
         history,
         len(history) - 1,
         done,
+        unit="rounds",
         advice='Raise max_iter, or use solver="reduced".',
     )

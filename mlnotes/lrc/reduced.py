@@ -71,7 +71,7 @@ def admm(
     problem: ReducedProblem,
     lambda2: float,
     lambda3: float,
-    start: tuple[Array, Array] | None,
+    start: tuple[Array, Array] | None = None,
 ) -> Iterator[Iterate]:
     """Iterate for ever on the splits ``E = R - RS`` and ``Z = S``."""
     M, R, root = problem.M, problem.R, problem.root
@@ -91,7 +91,7 @@ def admm(
         aim_E = E + RELAXATION * (error - E)
         aim_Z = Z + RELAXATION * (T - Z)
 
-        # The proximal maps last, so the multipliers stay feasible.
+        # The proximal maps last, so the multipliers stay allowed.
         last_E, last_Z = E, Z
         E = shrink_columns(aim_E + Lambda1 / rho1, lambda3 / rho1)
         Z, nuclear = svt_by_gram(aim_Z + Lambda2 / rho2, lambda2 / rho2)

@@ -19,7 +19,8 @@ class Result:
     solution : ndarray or tuple of ndarray
         The last iterate. Each solver says what it holds.
     history : ndarray
-        The objective along the way; the last entry is that of ``solution``.
+        The objective along the way, unless the solver says otherwise. The
+        last entry is that of ``solution``.
     n_iter : int
         The number of iterations taken.
     converged : bool
@@ -51,13 +52,14 @@ def finish(
     n_iter: int,
     converged: Any,
     *,
+    unit: str = "iterations",
     advice: str = "Raise max_iter or tol.",
     **extras: Any,
 ) -> Result:
     """Pack up a solver's answer, with a warning if it stopped early."""
     if not converged:
         warnings.warn(
-            f"{name} stopped after {n_iter} iterations without converging. "
+            f"{name} stopped after {n_iter} {unit} without converging. "
             f"{advice}",
             ConvergenceWarning,
             stacklevel=3,

@@ -26,6 +26,7 @@ def test_a_large_lambda3_gives_ridge(intercept):
     model = MLLRC(2, 1, 1e4, fit_intercept=intercept).fit(X, Y)
     ridge = Ridge(2, fit_intercept=intercept).fit(X, Y)
     assert_allclose(model.correlation_, np.eye(6), atol=1e-8)
+    assert not model.supplement(Y)[Y == 0].any()
     assert_allclose(model.coef_, ridge.coef_, atol=1e-8)
     assert_allclose(scores(model, X), ridge.predict(X), atol=1e-8)
 
