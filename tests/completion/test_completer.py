@@ -135,7 +135,8 @@ def test_new_rows_gain_from_their_known_labels(groups, observed):
     model = pickle.loads(pickle.dumps(model))
     X, Y, known = groups.X[350:], groups.Y[350:], observed[350:]
     alone, helped = model.predict_proba(X), model.predict_proba(X, known)
-    assert metrics.f1(Y, model.predict(X)) > 0.65
+    assert metrics.macro_auc(Y, alone) > 0.78
+    assert alone.mean() == pytest.approx(Y.mean(), abs=0.04)
     assert np.all(helped[known == 1] == 1)
     assert metrics.hidden_average_precision(
         Y, helped, known
