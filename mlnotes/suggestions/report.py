@@ -94,13 +94,15 @@ class _Page:
         shown = groups[:MOST_TAGS]
         most = min(50, _MOST_UNDER_TAGS // max(len(shown), 1))
         parts = [_cut_short(len(shown), len(groups), "tags")]
-        for k, group in shown:
+        for place, (k, group) in enumerate(shown):
+            # The leading tags show their likely items even on a full page.
+            count = max(most, min(50, int(likely[k])) if place < 100 else 0)
             rows = [
                 [
                     self._item(self.found.rows[s]),
                     _chip("", self._score(s), self._strength(s)),
                 ]
-                for s in group[:most]
+                for s in group[:count]
             ]
             parts.append(
                 f"<details><summary><b>{_text(self.names[k])}</b> <small>on "
