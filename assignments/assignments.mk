@@ -2,7 +2,7 @@
 
 .PHONY: assignments student-versions grade check-assignments
 
-# Recipes read these from the environment, so any character is safe.
+# Recipes read these from the environment, so spaces and quotes are safe.
 export SEED ASSIGNMENT SUBMISSIONS
 
 # The book links the student versions for download.

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import psutil
@@ -35,9 +36,13 @@ def run_limited(
     start = time.monotonic()
     seconds: dict[psutil.Process, float] = {}
     try:
-        while child.poll() is None:
+        for tick in count():
+            if child.poll() is not None:
+                break
+            if tick % 5 == 0:  # this reads the whole table of processes
+                known = family(child)
             memory = 0
-            for process in family(child):
+            for process in known:
                 with suppress(psutil.Error):
                     seconds[process] = sum(process.cpu_times()[:2])
                     memory += process.memory_info().rss

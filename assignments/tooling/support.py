@@ -101,8 +101,7 @@ def expect(got: Any, wanted: Any, hint: str, tol: float = 1e-8) -> None:
     """For public tests: compare, and show both values with a hint."""
     _check_form(got, np.shape(wanted))
     assert np.allclose(got, wanted, rtol=0, atol=tol), (
-        f"Expected {np.round(wanted, 4).tolist()} but got "
-        f"{np.round(got, 4).tolist()}. {hint}"
+        f"Expected {_shown(wanted)} but got {_shown(got)}. {hint}"
     )
 
 
@@ -132,6 +131,10 @@ def optimal(got: Any, problem: Any, case: str, tol: float = 1e-6) -> None:
     assert problem.objective.value <= best + tol * max(abs(best), 1), (
         f"CVXPY finds a lower objective than yours for {case}."
     )
+
+
+def _shown(value: Any) -> Any:
+    return (np.round(value, 4) + 0.0).tolist()  # the sum removes -0.0
 
 
 def _check_form(got: Any, shape: tuple[int, ...]) -> None:
