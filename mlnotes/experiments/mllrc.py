@@ -65,9 +65,11 @@ def run(
             graphs.append(Cell(label_links, source, {"method": "mllrc"}))
         if everything or source.name in _CURVES:
             large = len(source.data.Y) * (1 - 1 / FOLDS) >= LARGE
+            # On large data LSG21 alone costs twice as much as the rest.
+            drawn = set(_CURVE_METHODS) - ({"lsg21"} if large else set())
             curves += _cells(
                 source,
-                [method for method in methods if method in _CURVE_METHODS],
+                [method for method in methods if method in drawn],
                 seeds,
                 1 if large or quick else FOLDS,
                 RATIOS[::5] if quick else RATIOS,

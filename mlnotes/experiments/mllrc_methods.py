@@ -18,6 +18,7 @@ from sklearn.utils.extmath import row_norms
 from mlnotes import baselines
 from mlnotes._typing import Array, Matrix
 from mlnotes.baselines.lsg21 import label_similarity
+from mlnotes.experiments.neighbours import mlknn_path
 from mlnotes.lrc import MLLRC
 from mlnotes.metrics import ranking_loss
 
@@ -90,6 +91,7 @@ def _mlknn(X: Matrix, Y: Array, main: float, other: float) -> Parameters:
 
 
 _PENALTIES = (0.03, 0.1, 0.3, 1, 3, 10)
+_NEIGHBOURS = (5, 10, 15, 20, 30, 50)
 METHODS = {
     "mllrc": Method(
         "ML-LRC",
@@ -120,7 +122,7 @@ METHODS = {
         baselines.MLkNN(),
         Search(
             _mlknn,
-            (5, 10, 15, 20, 30, 50),
+            _NEIGHBOURS,
             1,
             list(product((0.8, 1.2), (0.01, 0.1, 1))),
         ),
@@ -176,8 +178,8 @@ def tune(method: Method, X: Matrix, Y: Array, seed: int) -> Parameters:
     def losses(train: Array, test: Array) -> Iterator[float]:
         data = X[train], Y[train]
         settings = (search.parameters(*data, *pair) for pair in tried)
-        for model in _fit_path(estimator, *data, settings):
-            yield ranking_loss(Y[test], model.decision_function(X[test]))
+        for scores in _scores(estimator, *data, X[test], settings):
+            yield ranking_loss(Y[test], scores)
 
     paths = zip(*(losses(*fold) for fold in folds), strict=True)
     found = [np.nansum(next(paths)) for _ in search.main]
@@ -187,9 +189,18 @@ def tune(method: Method, X: Matrix, Y: Array, seed: int) -> Parameters:
     return search.parameters(X, Y, *tried[int(np.argmin(found))])
 
 
-def _fit_path(
-    estimator: Any, X: Matrix, Y: Array, settings: Iterable[Parameters]
-) -> Iterator[Any]:
+def _scores(
+    estimator: Any,
+    X: Matrix,
+    Y: Array,
+    new: Matrix,
+    settings: Iterable[Parameters],
+) -> Iterator[Array]:
+    """Fit each setting and score ``new``, sharing what work can be shared."""
+    if isinstance(estimator, baselines.MLkNN):
+        return mlknn_path(X, Y, new, settings, 2 * max(_NEIGHBOURS))
     if hasattr(estimator, "fit_path"):
-        return estimator.fit_path(X, Y, settings)
-    return (clone(estimator).set_params(**each).fit(X, Y) for each in settings)
+        models = estimator.fit_path(X, Y, settings)
+    else:
+        models = (clone(estimator).set_params(**s).fit(X, Y) for s in settings)
+    return (model.decision_function(new) for model in models)

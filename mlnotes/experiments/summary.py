@@ -56,6 +56,7 @@ def describe(paper: str, sources: Sequence[Source]) -> pd.DataFrame:
             "features": source.data.X.shape[1],
             "labels": source.data.Y.shape[1],
             "cardinality": np.nansum(source.data.Y, axis=1).mean(),
+            "unlabelled": np.sum(np.nansum(source.data.Y, axis=1) == 0),
             "sha256": source.digest,
         }
         for source in sources

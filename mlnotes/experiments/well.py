@@ -28,7 +28,7 @@ from mlnotes.experiments.worker import FINISHED
 
 NAME, DETAILS = "well", "examples"
 DATA = ("yeast", "tmc2007_500", "corel5k", "digits")
-SEEDS = (0, 1, 2, 3, 4)
+SEEDS = (0, 1, 2)
 QUICK_ROWS, QUICK_SEEDS = 120, (0, 1)
 MEASURES = ("hamming_loss", "row_f1", "label_f1", "micro_f1", "hidden_ap")
 RATIOS = (0.2, 0.3, 0.4, 0.5, 0.6)
@@ -38,10 +38,10 @@ _STUDY_RATIO = 0.3
 _EXAMPLE_ROWS = 20
 # Width is in multiples of the automatic one, which the others leave fixed.
 _SENSITIVITY = {
-    "alpha": (10, 30, 50, 100, 200, 300, 1000),
-    "beta": (1, 3, 5, 10, 20, 100),
+    "alpha": (10, 50, 100, 200, 1000),
+    "beta": (1, 5, 10, 20, 100),
     "gamma": (1, 10, 100, 1000, 10_000),
-    "width": (0.8, 0.9, 0.95, 1, 1.05, 1.1, 1.2, 1.5),
+    "width": (0.8, 0.9, 1, 1.1, 1.25),
 }
 # Rows by their number of labels, to match the paper's 3.57 +- 0.73.
 _TMC_ROWS = {3: 560, 4: 330, 5: 90, 6: 20}
@@ -57,8 +57,9 @@ class Job(NamedTuple):
 
     def cell(self, parameters: Parameters, **more: Any) -> Cell:
         """The cell that runs it with these parameters."""
-        settings = self._asdict() | {"parameters": parameters} | more
-        return Cell(complete_mask, settings.pop("source"), settings)
+        mask = {"method": self.method, "ratio": self.ratio, "seed": self.seed}
+        settings = mask | {"parameters": parameters} | more
+        return Cell(complete_mask, self.source, settings)
 
 
 def load(name: str, *, progress: bool = False) -> Source:
@@ -143,13 +144,13 @@ def _tune(
 def _with_keep_rates(
     runner: Runner, jobs: list[Job], more: dict[str, Any]
 ) -> list[Cell]:
-    """Cells with the completer's keep rate, wherever it finished."""
+    """Cells with the completer's keep rate. Without one they will fail."""
     lenders = [job._replace(method="completer") for job in jobs]
     rows = runner("keep rates", [job.cell({}, **more) for job in lenders])
+    lacking = "none, as the completer did not finish"
     return [
-        job.cell({"keep_rate": row["keep_rate"]}, **more)
+        job.cell({"keep_rate": row.get("keep_rate", lacking)}, **more)
         for job, row in zip(jobs, rows, strict=True)
-        if row["status"] == FINISHED
     ]
 
 

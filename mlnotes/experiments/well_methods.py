@@ -67,13 +67,7 @@ METHODS = {
     ),
     "nothing": Method("Do nothing", "", baselines.DoNothing()),
     "ridge": Method("Tuned ridge", "", baselines.Ridge(), keeps=True),
-    # Two of the paper's baselines, with settings that it did not try.
-    "iterative-svm-half": Method(
-        "Iterative SVM, half start",
-        "",
-        baselines.IterativeSVM(width=1.0, reliable=0.5),
-        _pool(C=(1.0, 10.0)),
-    ),
+    # With weights between the paper's powers of ten.
     "biased-svm-fine": Method(
         "Biased SVM, finer pool",
         "",

@@ -65,14 +65,15 @@ class _Worker:
     def __init__(self) -> None:
         environment = os.environ | dict.fromkeys(_THREADS, "1")
         environment["PYTHONPATH"] = os.pathsep.join(map(str, sys.path))
-        self.process: Any = subprocess.Popen(
+        process: Any = subprocess.Popen(
             [sys.executable, "-P", "-c", f"import {__name__} as w; w.serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
             start_new_session=True,  # Ctrl-C is for the parent to handle
         )
-        self.replies = _listen(self.process.stdout, lambda: None)
+        self.process = process
+        self.replies = _listen(process.stdout, lambda: None)
 
     def run(self, call: Callable[[], Any], limit: float) -> dict[str, Any]:
         with suppress(BrokenPipeError):
