@@ -4,10 +4,14 @@ The names on the book's API page are the public interface. The other modules
 hold the solvers that the chapters teach, and follow the book as it changes.
 """
 
-from mlnotes import baselines, datasets, masks, metrics
-from mlnotes.completion import LabelCompleter
-from mlnotes.lrc import MLLRC, MLLRCCV
-from mlnotes.well import WELL
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mlnotes import baselines, datasets, masks, metrics, optim
+    from mlnotes.completion import LabelCompleter
+    from mlnotes.lrc import MLLRC, MLLRCCV
+    from mlnotes.well import WELL
 
 __version__ = "0.1.0"
 
@@ -20,4 +24,24 @@ __all__ = [
     "datasets",
     "masks",
     "metrics",
+    "optim",
 ]
+
+_HOMES = {
+    "MLLRC": "lrc",
+    "MLLRCCV": "lrc",
+    "WELL": "well",
+    "LabelCompleter": "completion",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Loading on first use lets the command start without scikit-learn.
+    if name not in __all__:
+        raise AttributeError(f"module 'mlnotes' has no attribute {name!r}")
+    module = import_module(f"mlnotes.{_HOMES.get(name, name)}")
+    return getattr(module, name) if name in _HOMES else module
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -44,6 +44,6 @@ def test_the_optimisers_know_nothing_of_labels():
 
 
 def test_importing_the_package_loads_no_heavy_library():
-    code = "import sys, mlnotes; print(*sys.modules)"
+    code = "from mlnotes import *; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert not {"cvxpy", "matplotlib", "dask"} & set(loaded.split())
