@@ -31,9 +31,9 @@ class LabelCompleter(MultiLabelClassifier):
     keep_rate : float or "auto"
         The share of the true labels that is observed, above 0 and at most
         1. The data cannot determine it: ``"auto"`` assumes that the
-        best-scored cells are nearly all true, and errs towards adding
-        nothing. It decides how many labels are added, and hardly their
-        order.
+        best-scored cells are nearly all true, and adds too many labels if
+        they are far from it. If nothing can be predicted, it adds almost
+        none. The rate decides how many are added, and hardly their order.
     labels_per_row : float, optional
         The mean number of true labels of a row, in place of ``keep_rate``.
     random_state : int, Generator or None

@@ -4,7 +4,7 @@ The data cannot say. But cells that were chosen without looking at them are
 observed at a rate of at most r, and at r itself if all of them are true. So
 the best-scored cells give a lower bound, which is tight if some cells are
 beyond doubt. A rate that is too low adds wrong labels and one that is too
-high only adds fewer, so every doubt is settled upwards.
+high only adds fewer, so sampling error is settled upwards.
 """
 
 from typing import NamedTuple
