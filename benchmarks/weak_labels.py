@@ -1,4 +1,4 @@
-"""WELL: its box QP, and what blocks cost and buy."""
+"""WELL: its accuracy, its box QP, and what blocks cost and buy."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ import numpy as np
 from benchmarks.harness import Row, best_times, in_child
 from mlnotes import WELL, baselines, datasets, masks, metrics
 from mlnotes._typing import Array
+from mlnotes.experiments.summary import published
 from mlnotes.optim import solve_box_qp
 from mlnotes.well import alignment
 from mlnotes.well.objective import as_box_qp
@@ -17,9 +18,28 @@ from mlnotes.well.similarity import rbf_similarity
 def measure() -> Iterator[Row]:
     yeast = datasets.load("yeast")
     X, Y = yeast.X[:1500], yeast.Y[:1500]
+    yield from against_the_paper(X, Y)
     yield from box_qps(X, masks.keep_per_row(Y, 0.3, 0))
     yield from cost_of_blocks(X, Y)
     yield from at_scale()
+
+
+def against_the_paper(X: Array, Y: Array) -> Iterator[Row]:
+    """The mean of five masks against the 15 cells of the paper's Table 1."""
+    paper = published("well").query("dataset == 'yeast' and method == 'WELL'")
+    paper = paper.set_index(["ratio", "measure"])["mean"]
+    shortfalls = []
+    for ratio in 0.2, 0.3, 0.4, 0.5, 0.6:
+        found = []
+        for seed in range(5):
+            observed = masks.keep_per_row(Y, ratio, seed)
+            F = WELL().fit(X, observed).transduction_
+            f1 = [metrics.f1(Y, F, kind) for kind in ("samples", "micro")]
+            found.append([metrics.hamming_loss(Y, F), *f1])
+        theirs = paper[ratio][["hamming_loss", "macro_f1", "micro_f1"]]
+        shortfalls += list((np.mean(found, axis=0) - theirs) * [1, -1, -1])
+    worst = max(shortfalls)
+    yield Row("largest shortfall in 15 cells", "yeast", worst, at_most=0.002)
 
 
 def box_qps(X: Array, observed: Array) -> Iterator[Row]:
@@ -73,15 +93,20 @@ def cost_of_blocks(X: Array, Y: Array) -> Iterator[Row]:
 def at_scale() -> Iterator[Row]:
     name = "tmc2007_500"
     whole = in_child(complete_tmc, 28_596, "auto")
-    seconds, hamming, untouched = whole.value
+    seconds, *losses = whole.value
     yield Row("time", name, seconds, "s")
     yield Row("peak memory", name, whole.peak_gb, "GB", at_most=3)
     # By default a tenth of the rows is one block, and so relatively slow.
     for label, size in ("a tenth", "auto"), ("a tenth in blocks", 1500):
-        tenth = in_child(complete_tmc, 2860, size).value[0]
+        tenth, *its_losses = in_child(complete_tmc, 2860, size).value
         yield Row(f"time / {label}", name, seconds / tenth, at_most=15)
-    yield Row("Hamming loss: WELL", name, hamming)
-    yield Row("Hamming loss: do nothing", name, untouched)
+        yield from _loss_rows(label, its_losses)
+    yield from _loss_rows(name, losses)
+
+
+def _loss_rows(data: str, losses: list[float]) -> Iterator[Row]:
+    for method, loss in zip(("WELL", "do nothing"), losses, strict=True):
+        yield Row(f"Hamming loss: {method}", data, loss)
 
 
 def complete_tmc(n: int, block_size: int | str) -> tuple[float, ...]:
