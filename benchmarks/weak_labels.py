@@ -36,7 +36,9 @@ def against_the_paper(X: Array, Y: Array) -> Iterator[Row]:
             F = WELL().fit(X, observed).transduction_
             f1 = [metrics.f1(Y, F, kind) for kind in ("samples", "micro")]
             found.append([metrics.hamming_loss(Y, F), *f1])
-        theirs = paper[ratio][["hamming_loss", "macro_f1", "micro_f1"]]
+        theirs = paper[ratio][
+            ["hamming_loss", "macro_f1_as_printed", "micro_f1"]
+        ]
         shortfalls += list((np.mean(found, axis=0) - theirs) * [1, -1, -1])
     worst = max(shortfalls)
     yield Row("largest shortfall in 15 cells", "yeast", worst, at_most=0.002)
