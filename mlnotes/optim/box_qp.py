@@ -23,7 +23,7 @@ def solve_box_qp(
     tol: float = 1e-9,
     max_iter: int = 10_000,
 ) -> Result:
-    """Minimise ``x'Qx / 2 + p'x`` with ``lower <= x <= upper``.
+    """Minimise ``z'Qz / 2 + p'z`` with ``lower <= z <= upper``.
 
     Variables rest on a bound until the gradient pulls them inside.
     Each iteration solves one linear system for the free ones.
@@ -45,7 +45,7 @@ def solve_box_qp(
     Returns
     -------
     Result
-        ``solution`` is x. ``dual`` is the gradient there, which
+        ``solution`` is z. ``dual`` is the gradient there, which
         holds the multipliers of the bounds.
 
     Examples
@@ -55,13 +55,13 @@ def solve_box_qp(
     """
     Q, p, lower, upper = check_problem(Q, p, lower, upper)
     Q = np.diag(Q) if Q.ndim == 1 else Q
-    x = np.clip(0.0, lower, upper)
-    history = [quadratic(Q, p, x)]
+    z = np.clip(0.0, lower, upper)
+    history = [quadratic(Q, p, z)]
     while True:
-        gradient = Q @ x + p
-        small = _negligible_slope(Q, p, x, tol)
-        can_rise = (gradient < -small) & (x < upper)
-        can_fall = (gradient > small) & (x > lower)
+        gradient = Q @ z + p
+        small = _negligible_slope(Q, p, z, tol)
+        can_rise = (gradient < -small) & (z < upper)
+        can_fall = (gradient > small) & (z > lower)
         violating = can_rise | can_fall
         done = not violating.any()
         if done or len(history) > max_iter:
@@ -69,21 +69,21 @@ def solve_box_qp(
 
         # Release variables from their bounds only once those that
         # are free already have nothing left to gain.
-        free = (lower < x) & (x < upper)
+        free = (lower < z) & (z < upper)
         if not (violating & free).any():
             free |= violating
-        d = newton_direction(Q, gradient, free, x, lower, upper)
-        x = step_inside_box(Q, p, x, d, lower, upper)
-        history.append(quadratic(Q, p, x))
+        d = newton_direction(Q, gradient, free, z, lower, upper)
+        z = step_inside_box(Q, p, z, d, lower, upper)
+        history.append(quadratic(Q, p, z))
     n_iter = len(history) - 1
-    return finish("The box QP", x, history, n_iter, done, dual=gradient)
+    return finish("The box QP", z, history, n_iter, done, dual=gradient)
 
 
 def newton_direction(
     Q: Array,
     gradient: Array,
     free: Array,
-    x: Array,
+    z: Array,
     lower: Array,
     upper: Array,
 ) -> Array:
@@ -92,28 +92,28 @@ def newton_direction(
     A variable that would leave the box at once is fixed again.
     """
     while True:
-        d = np.zeros(len(x))
+        d = np.zeros(len(z))
         d[free] = _solve(Q[np.ix_(free, free)], -gradient[free])
-        leaving = (d < 0) & (x <= lower) | (d > 0) & (x >= upper)
+        leaving = (d < 0) & (z <= lower) | (d > 0) & (z >= upper)
         if not leaving.any():
             return d
         free = free & ~leaving
 
 
 def step_inside_box(
-    Q: Array, p: Array, x: Array, d: Array, lower: Array, upper: Array
+    Q: Array, p: Array, z: Array, d: Array, lower: Array, upper: Array
 ) -> Array:
     """Follow d to its minimum, or to the first bound in the way."""
     if not d.any():
-        return x
+        return z
     bound = np.where(d > 0, upper, lower)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        room = np.where(d != 0, (bound - x) / d, np.inf)
+        room = np.where(d != 0, (bound - z) / d, np.inf)
     Qd = Q @ d
-    t = line_search(x @ Qd + p @ d, d @ Qd, room.min())
-    stopped = np.where(room <= t, bound, x + t * d)
+    t = line_search(z @ Qd + p @ d, d @ Qd, room.min())
+    stopped = np.where(room <= t, bound, z + t * d)
     # Clipping the whole step can fix many variables at once.
-    steps = np.clip([stopped, x + d], lower, upper)
+    steps = np.clip([stopped, z + d], lower, upper)
     return min(steps, key=lambda point: quadratic(Q, p, point))
 
 
@@ -130,8 +130,8 @@ def _solve(A: Array, b: Array) -> Array:
     raise not_convex()
 
 
-def _negligible_slope(Q: Array, p: Array, x: Array, tol: float) -> Array:
+def _negligible_slope(Q: Array, p: Array, z: Array, tol: float) -> Array:
     """The tolerance on each gradient, plus what rounding puts in it."""
     root = np.sqrt(np.abs(Q.diagonal()))  # |Q_ij| <= root_i root_j
-    terms = root * (root @ np.abs(x))
-    return tol * (np.abs(p) + np.abs(Q @ x)) + 1e-15 * terms
+    terms = root * (root @ np.abs(z))
+    return tol * (np.abs(p) + np.abs(Q @ z)) + 1e-15 * terms

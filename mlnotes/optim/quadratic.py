@@ -1,4 +1,4 @@
-"""The data of a quadratic programme on a box, and its objective."""
+"""The data of a quadratic program on a box, and its objective."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -7,14 +7,14 @@ from mlnotes._checks import check_symmetric
 from mlnotes._typing import Array
 
 
-def multiply(Q: Array, x: Array) -> Array:
-    """``Q @ x``, where a vector Q stands for a diagonal matrix."""
-    return Q * x if Q.ndim == 1 else Q @ x
+def multiply(Q: Array, z: Array) -> Array:
+    """``Q @ z``, where a vector Q stands for a diagonal matrix."""
+    return Q * z if Q.ndim == 1 else Q @ z
 
 
-def quadratic(Q: Array, p: Array, x: Array) -> float:
-    """The objective ``x'Qx / 2 + p'x``."""
-    return float(x @ multiply(Q, x) / 2 + p @ x)
+def quadratic(Q: Array, p: Array, z: Array) -> float:
+    """The objective ``z'Qz / 2 + p'z``."""
+    return float(z @ multiply(Q, z) / 2 + p @ z)
 
 
 def check_problem(

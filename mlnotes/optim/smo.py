@@ -26,7 +26,7 @@ def solve_smo(
     tol: float = 1e-8,
     max_iter: int = 1_000_000,
 ) -> Result:
-    """Minimise ``x'Qx / 2 + p'x`` with ``a'x = b``, on a box.
+    """Minimise ``z'Qz / 2 + p'z`` with ``a'z = b``, on a box.
 
     Parameters
     ----------
@@ -51,7 +51,7 @@ def solve_smo(
     Returns
     -------
     Result
-        ``solution`` is x and ``dual`` the equality's multiplier.
+        ``solution`` is z and ``dual`` the equality's multiplier.
 
     Examples
     --------
@@ -63,16 +63,16 @@ def solve_smo(
     if not (a.all() and np.isfinite(a).all() and np.isfinite(b)):
         raise ValueError("a must be finite and non-zero, b finite.")
 
-    # In the variables z = a x the equality reads sum(z) = b.
+    # In the scaled variables a z, the equality fixes their sum at b.
     Q = Q / (a * a if Q.ndim == 1 else np.outer(a, a))
     low, high = np.sort([a * lower, a * upper], axis=0)
     guess = np.zeros(len(p)) if start is None else a * start
-    z = _feasible_point(guess, b, low, high)
-    z, history, nu, done = exchange_pairs(
-        Q, p / a, z, low, high, tol, max_iter
+    scaled = _feasible_point(guess, b, low, high)
+    scaled, history, nu, done = exchange_pairs(
+        Q, p / a, scaled, low, high, tol, max_iter
     )
-    x = np.clip(z / a, lower, upper)
-    return finish("SMO", x, history, len(history) - 1, done, dual=nu)
+    z = np.clip(scaled / a, lower, upper)
+    return finish("SMO", z, history, len(history) - 1, done, dual=nu)
 
 
 def exchange_pairs(
@@ -101,9 +101,7 @@ def exchange_pairs(
 
         # The best step along e_i - e_j that stays in the box.
         change = _row(Q, i) - _row(Q, j)
-        curvature = change[i] - change[j]
-        if curvature < 0 and curvature < -1e-9 * np.abs(Q).max():
-            raise not_convex()
+        curvature = _checked(change[i] - change[j], Q)
         room_i, room_j = high[i] - z[i], z[j] - low[j]
         t = line_search(slope, curvature, min(room_i, room_j))
 
@@ -121,6 +119,13 @@ def _row(Q: Array, i: np.intp) -> Array:
     return row
 
 
+def _checked(curvature: float, Q: Array) -> float:
+    """Return the curvature, unless it is negative beyond rounding."""
+    if curvature < 0 and curvature < -1e-9 * np.abs(Q).max():
+        raise not_convex()
+    return curvature
+
+
 def _multiplier(cheapest: float, dearest: float) -> float:
     """The nu of ``gradient + nu a = 0`` on the variables inside the box."""
     prices = [g for g in (cheapest, dearest) if np.isfinite(g)]
@@ -134,7 +139,7 @@ def _feasible_point(guess: Array, b: float, low: Array, high: Array) -> Array:
     room = np.minimum(high - z if missing > 0 else z - low, abs(missing))
     if room.sum() < abs(missing) - 1e-9 * max(abs(b), np.abs(z).sum()):
         raise ValueError(
-            "The problem is infeasible: no point of the box has a'x = b."
+            "The problem is infeasible: no point of the box has a'z = b."
         )
     filled_before = room.cumsum() - room
     z += np.sign(missing) * np.clip(abs(missing) - filled_before, 0, room)
