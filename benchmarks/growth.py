@@ -86,9 +86,8 @@ def same_model() -> Iterator[Row]:
 
     blocks = [rows(BLOCK, 100, 30, seed) for seed in range(4)]
     X, Y = (np.vstack(parts) for parts in zip(*blocks, strict=True))
-    # The solver's own tolerance must not hide a difference, or make one.
-    whole = MLLRC(tol=1e-12).fit(X, Y)
-    streamed = MLLRC(tol=1e-12)
+    whole = MLLRC().fit(X, Y)
+    streamed = MLLRC()
     for block in blocks:
         streamed.partial_fit(*block)
     cluster = LocalCluster(
@@ -101,7 +100,7 @@ def same_model() -> Iterator[Row]:
         parts = client.scatter([X for X, _ in blocks])
         lazy = [da.from_delayed(p, (BLOCK, 100), float) for p in parts]
         labels = da.from_array(Y.astype(bool), chunks=(BLOCK, 30))
-        by_dask = MLLRC(tol=1e-12).fit(da.concatenate(lazy), labels)
+        by_dask = MLLRC().fit(da.concatenate(lazy), labels)
     for label, model in ("streamed", streamed), ("Dask", by_dask):
         error = abs(model.coef_ - whole.coef_).max() / abs(whole.coef_).max()
         yield Row(

@@ -80,7 +80,8 @@ class MLLRC(MultiLabelClassifier):
         The h of the RBF kernel ``exp(-distance^2 / (2 h^2))``. ``"auto"``
         gives the median pair of rows the value ``1 / e``.
     warm_start : bool, default=False
-        Start the reduced solver from the previous fit.
+        Start the reduced solver from the previous ``fit`` or
+        ``partial_fit``. The answer is then the same only within ``tol``.
 
     Attributes
     ----------
@@ -162,7 +163,7 @@ class MLLRC(MultiLabelClassifier):
             ridge = self._ridge_from(self._sums)
         else:
             ridge = elimination.eliminate(X, Y, *self._ridge_settings())
-        result = self._solve_reduced(ridge, self.warm_start)
+        result = self._solve_reduced(ridge)
         if not self._is_reduced():
             result = self._solve_in_full(X, Y, certified=result)
         return self._adopt(ridge, result)
@@ -188,7 +189,7 @@ class MLLRC(MultiLabelClassifier):
         block = Statistics.of(X, Y)
         self._sums = block if first else self._sums + block
         ridge = self._ridge_from(self._sums)
-        return self._adopt(ridge, self._solve_reduced(ridge, warm=True))
+        return self._adopt(ridge, self._solve_reduced(ridge))
 
     def decision_function(self, X: MatrixLike) -> Array:
         """Return the scores ``XW + b``, minus ``threshold_``.
@@ -270,7 +271,7 @@ class MLLRC(MultiLabelClassifier):
         self.classes_ = np.arange(c)
         self.__dict__.pop("feature_names_in_", None)
         ridge = self._ridge_from(self._sums)
-        return self._adopt(ridge, self._solve_reduced(ridge, self.warm_start))
+        return self._adopt(ridge, self._solve_reduced(ridge))
 
     def _training_kernel(self, X: Matrix) -> Array:
         elimination.require_kernel_memory(X.shape[0])
@@ -283,8 +284,8 @@ class MLLRC(MultiLabelClassifier):
         self._rows = X.copy()
         return rbf(squared, self.width_)
 
-    def _solve_reduced(self, ridge: Elimination, warm: bool) -> Result:
-        start = getattr(self, "_start", None) if warm else None
+    def _solve_reduced(self, ridge: Elimination) -> Result:
+        start = getattr(self, "_start", None) if self.warm_start else None
         if start is not None and start[0].shape != ridge.M.shape:
             start = None
         result = solve_reduced(

@@ -12,32 +12,32 @@ X, Y = DATA.X, DATA.Y
 def assert_same(model, expected):
     for name in "coef_", "correlation_", "threshold_", "objective_":
         assert_allclose(
-            getattr(model, name), getattr(expected, name), atol=1e-4
+            getattr(model, name), getattr(expected, name), atol=1e-8
         )
 
 
 @pytest.mark.parametrize("intercept", [True, False])
 @pytest.mark.parametrize("store", [np.array, sparse.csr_matrix])
 def test_blocks_of_any_size_equal_one_fit(intercept, store):
-    model = MLLRC(fit_intercept=intercept, tol=1e-10)
+    model = MLLRC(fit_intercept=intercept)
     for rows in np.split(np.arange(300), [1, 3, 100]):
         model.partial_fit(store(X[rows]), Y[rows])
     assert_same(model, MLLRC(**model.get_params()).fit(X, Y))
 
 
 def test_partial_fit_continues_a_fit_despite_a_huge_offset():
-    model = MLLRC(tol=1e-10).fit(X[:100] + 1e8, Y[:100])
+    model = MLLRC().fit(X[:100] + 1e8, Y[:100])
     model.partial_fit(X[100:] + 1e8, Y[100:])
-    assert_same(model, MLLRC(tol=1e-10).fit(X, Y))
+    assert_same(model, MLLRC().fit(X, Y))
 
 
 def test_a_refused_block_loses_nothing():
-    model = MLLRC(tol=1e-10).partial_fit(X[:100], Y[:100])
+    model = MLLRC().partial_fit(X[:100], Y[:100])
     for X_bad, Y_bad in (X, Y[:, :2]), (X[:, :2], Y), (X * np.nan, Y):
         with pytest.raises(ValueError, match="labels|features|NaN"):
             model.partial_fit(X_bad, Y_bad)
     model.partial_fit(X[100:], Y[100:])
-    assert_same(model, MLLRC(tol=1e-10).fit(X, Y))
+    assert_same(model, MLLRC().fit(X, Y))
 
 
 def test_only_the_linear_reduced_model_streams():
