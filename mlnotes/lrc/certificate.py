@@ -61,14 +61,14 @@ class ReducedProblem:
         singular values of Lambda2 at most lambda2.
         """
         gain = np.vdot(Lambda1, self.R)
-        pull = self.root * Lambda1  # R' Lambda1, in this basis
+        RtLambda1 = self.root * Lambda1  # in this basis
         if self.M_inverse is not None:
-            H = pull - Lambda2
-            return float(gain - np.vdot(H, self.M_inverse @ H) / 4)
+            N = RtLambda1 - Lambda2
+            return float(gain - np.vdot(N, self.M_inverse @ N) / 4)
         # No inverse: take the Lambda2 that makes T the minimiser, and
         # scale everything down until that Lambda2 is allowed.
         MT = self.M @ T
-        norm = np.linalg.norm(pull - 2 * MT, ord=2)
+        norm = np.linalg.norm(RtLambda1 - 2 * MT, ord=2)
         t = 1.0 if norm <= lambda2 else lambda2 / norm
         return float(t * gain - t**2 * np.vdot(T, MT))
 

@@ -77,10 +77,10 @@ def shrink_columns(A: Array, tau: float) -> Array:
     return A * (shorter / np.where(length > 0, length, 1.0))
 
 
-def project_simplex(v: Array, total: float = 1.0) -> Array:
-    """Return the nearest ``x >= 0`` to ``v`` that sums to ``total``.
+def project_simplex(x: Array, total: float = 1.0) -> Array:
+    """Return the nearest ``z >= 0`` to ``x`` that sums to ``total``.
 
-    The answer is ``max(v - theta, 0)`` for one number ``theta``,
+    The answer is ``max(x - theta, 0)`` for one number ``theta``,
     which sorting finds.
 
     Examples
@@ -89,12 +89,12 @@ def project_simplex(v: Array, total: float = 1.0) -> Array:
     array([0.75, 0.25, 0.  ])
     """
     check_weight(total, "total")
-    v = np.asarray(v, dtype=float)
-    if v.ndim != 1 or v.size == 0 or not np.isfinite(v).all():
-        raise ValueError("v must be a non-empty finite vector.")
-    v = v - v.max()  # same answer, and no digits lost to an offset
-    ranked = np.sort(v)[::-1]
+    x = np.asarray(x, dtype=float)
+    if x.ndim != 1 or x.size == 0 or not np.isfinite(x).all():
+        raise ValueError("x must be a non-empty finite vector.")
+    x = x - x.max()  # same answer, and no digits lost to an offset
+    ranked = np.sort(x)[::-1]
     # thetas[k] is the answer if the k + 1 largest stay positive.
-    thetas = (ranked.cumsum() - total) / np.arange(1, len(v) + 1)
+    thetas = (ranked.cumsum() - total) / np.arange(1, len(x) + 1)
     theta = thetas[ranked >= thetas][-1]
-    return np.maximum(v - theta, 0.0)
+    return np.maximum(x - theta, 0.0)
