@@ -1,6 +1,5 @@
 """The scikit-learn estimator."""
 
-from numbers import Real
 from typing import Self
 
 import numpy as np
@@ -8,7 +7,12 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm.auto import tqdm
 
 from mlnotes._base import MultiLabelClassifier
-from mlnotes._checks import check_same_rows, check_weight, require_memory
+from mlnotes._checks import (
+    check_same_rows,
+    check_share,
+    check_weight,
+    require_memory,
+)
 from mlnotes._labels import as_observed_csr
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 from mlnotes.completion.bases import Design
@@ -194,14 +198,12 @@ class LabelCompleter(MultiLabelClassifier):
     def _given_rate(self, Y: Matrix) -> float | None:
         """Return the keep rate that the arguments fix, if they do."""
         rate, per_row = self.keep_rate, self.labels_per_row
-        if not (isinstance(rate, str) and rate == "auto"):
+        if isinstance(rate, str) and rate != "auto":
+            raise ValueError(f"keep_rate is 'auto' or a number, got {rate!r}.")
+        if not isinstance(rate, str):
             if per_row is not None:
                 raise ValueError("Give keep_rate or labels_per_row, not both.")
-            if not isinstance(rate, Real) or not 0 < float(rate) <= 1:
-                raise ValueError(
-                    "keep_rate must be 'auto' or a share above 0 and at most "
-                    f"1, got {rate!r}."
-                )
+            check_share(rate, "keep_rate")
             return float(rate)
         if per_row is None:
             return None
