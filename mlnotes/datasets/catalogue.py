@@ -79,6 +79,12 @@ def load(
     >>> load("yeast")
     Dataset('yeast': 2417 rows, 103 features, 14 labels)
     """
+    if not isinstance(name, str) or "." in name:
+        raise ValueError(
+            f"load takes a name such as 'yeast'; for a file such as {name!r}, "
+            "use datasets.read."
+        )
+    name = name.lower()
     check_choice(name, "name", sorted(manifest()))
     if name == "yeast":
         data = load_yeast()

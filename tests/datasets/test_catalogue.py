@@ -99,3 +99,9 @@ def test_importing_loads_no_downloader_and_no_workbook_reader():
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert loaded.split() == []
+
+
+def test_load_takes_any_letter_case_and_sends_files_to_read():
+    assert datasets.load("Yeast").name == "yeast"
+    with pytest.raises(ValueError, match="datasets.read"):
+        datasets.load("mine.csv")
