@@ -11,7 +11,7 @@ FILE_HELP = "a table (CSV, TSV, xlsx, JSON Lines), or ARFF, LIBSVM or MATLAB"
 _LISTS = ("labels", "text", "categorical", "ignore", "variables")
 _GROUPS: dict[str, dict[str, tuple[str, str]]] = {
     "columns (by name, position from 1, first:last or pattern*)": {
-        "tags": ("COLUMN", "the one column of tags"),
+        "tags": ("COLUMN", "the column of tags, or several"),
         "labels": ("A,B,...", "the 0/1 columns; for ARFF also their number"),
         "id_column": ("COLUMN", "the column that identifies the items"),
         "text": ("A,B,...", "columns to read as text"),

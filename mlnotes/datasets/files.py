@@ -25,6 +25,10 @@ _MARKS = (
 )
 
 
+class WrongEncoding(ValueError):
+    """The bytes are not text in any encoding that was tried."""
+
+
 def fault(path: PathLike, cause: str, line: int | None = None) -> ValueError:
     """Return the one-line error that names a file, a line and a cause."""
     where = f"{path}" if line is None else f"{path}, line {line}"
@@ -162,11 +166,10 @@ def _decode_windows(
 
 def _bad_byte(
     error: UnicodeDecodeError, encoding: str, path: PathLike
-) -> ValueError:
+) -> WrongEncoding:
     before = error.object[: error.start].decode(error.encoding, "replace")
-    return fault(
-        path,
+    cause = (
         f"byte 0x{error.object[error.start]:02x} is not {encoding} text; "
-        "if this is a text file, save it again as UTF-8.",
-        before.count("\n") + 1,
+        "if this is a text file, save it again as UTF-8."
     )
+    return WrongEncoding(str(fault(path, cause, before.count("\n") + 1)))

@@ -133,7 +133,8 @@ def _format(source: Source) -> str:
 def _check_options(
     source: Source, kind: str, reader: Callable[..., Dataset], given: list[str]
 ) -> None:
-    known = list(inspect.signature(reader).parameters)[1:]
+    parameters = list(inspect.signature(reader).parameters)[1:]
+    known = [name for name in parameters if name != "sparse_labels"]
     for option in given:
         if option not in known:
             raise source.fault(

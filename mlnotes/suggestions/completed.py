@@ -15,7 +15,9 @@ from mlnotes.datasets.files import PathLike, read_bytes
 from mlnotes.datasets.table.cells import flag
 from mlnotes.datasets.table.delimited import ONE_COLUMN
 from mlnotes.datasets.table.grid import MAX_CELLS
+from mlnotes.datasets.table.labels import flag_values
 from mlnotes.datasets.table.reader import Reading
+from mlnotes.datasets.table.tags import TagStyle
 from mlnotes.suggestions import writers
 from mlnotes.suggestions.collection import Collection
 
@@ -75,24 +77,38 @@ def _changes(reading: Reading, added: Matrix) -> Changes:
     table, names = reading.table, reading.data.label_names
     columns, style = reading.label_columns, reading.style
     if style:
-        j, cells = columns[0], table.columns[columns[0]]
         return {
-            i: {j: style.extend(cells[i], [names[k] for k in tags])}
+            i: _with_tags(
+                {j: table.columns[j][i] for j in columns},
+                [names[k] for k in tags],
+                style,
+            )
             for i, tags in _additions(added)
         }
-    yes = [_yes(table.columns[j]) for j in columns]
-    usual = next(filter(None, yes), "1")
+    yes = [_yes(table.columns[j], table.names[j]) for j in columns]
+    usual = next((word for word in yes if flag(word) == 1), "1")
     return {
         i: {columns[k]: yes[k] or usual for k in tags}
         for i, tags in _additions(added)
     }
 
 
-def _yes(cells: list[str]) -> str:
+def _with_tags(
+    cells: dict[int, str], tags: list[str], style: TagStyle
+) -> dict[int, str]:
+    """Put a tag in each empty cell of a row, and the rest in its last."""
+    *others, last = cells
+    empty = [j for j in others if not cells[j]]
+    new = {j: [tag] for j, tag in zip(empty, tags, strict=False)}
+    if rest := tags[len(empty) :]:
+        new[last] = rest
+    return {j: style.extend(cells[j], new[j]) for j in new}
+
+
+def _yes(cells: list[str], name: str) -> str:
     """Return the column's own way to say yes, if it ever does."""
-    return next(
-        (c for c, _ in Counter(cells).most_common() if flag(c) == 1), ""
-    )
+    values, common = flag_values(cells, name), Counter(cells).most_common()
+    return next((cell for cell, _ in common if values[cell] == 1), "")
 
 
 def _rows(reading: Reading, changes: Changes) -> list[list[str]]:

@@ -35,6 +35,23 @@ def test_all_but_the_new_tags_stays_as_written(completed):
     assert out == text.replace(";C++", ";C++, NA").encode("utf-8-sig")
 
 
+def test_spread_tags_fill_empty_cells_before_the_last(completed):
+    out = completed(
+        "id,tag1,tag2\n1,a,b\n2,c,\n3,,\n", [[0, 0, 1], [1, 0, 0], [1, 1, 0]]
+    )
+    assert out == b"id,tag1,tag2\n1,a,b;c\n2,c,a\n3,a,b\n"
+
+
+def test_a_word_for_nothing_gives_way_to_the_new_tags(completed):
+    out = completed("id,tags\n1,a;b\n2,\\N\n", [[0, 0], [1, 0]])
+    assert out == b"id,tags\n1,a;b\n2,a\n"
+
+
+def test_a_survey_is_ticked_with_each_columns_name(completed):
+    out = completed("id,Car,Bike\n1,Car,\n2,,Bike\n", [[0, 1], [0, 0]])
+    assert out == b"id,Car,Bike\n1,Car,Bike\n2,,Bike\n"
+
+
 def test_label_columns_keep_their_words_and_gaps(completed):
     out = completed("x,a,b\n2,Yes,\n3,no,?\n4,,no\n", [[0, 1], [1, 0], [0, 0]])
     assert out == b"x,a,b\n2,Yes,Yes\n3,Yes,?\n4,,no\n"

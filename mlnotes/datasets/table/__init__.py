@@ -1,8 +1,9 @@
 """Tables as people save them: CSV, TSV, xlsx and JSON Lines.
 
-A file becomes a grid of text (``delimited``, ``workbook``, ``records``), the
-grid a table with a header (``layout``), and the table's columns become labels
-(``labels``, ``tags``) and features (``columns``, ``numbers``).
+A file becomes a grid of text (``opening``, through ``delimited``, ``workbook``
+or ``records``), the grid a table with a header (``layout``), and the table's
+columns become labels (``choosing``, ``labels``, ``tags``) and features
+(``columns``, ``numbers``).
 """
 
 from mlnotes.datasets.table.features import TableFeatures

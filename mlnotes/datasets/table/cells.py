@@ -48,7 +48,8 @@ def clean(cells: Sequence[str]) -> list[str]:
 
 def fold(text: str) -> str:
     """Return what is left when case, width and spacing are set aside."""
-    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    lower = unicodedata.normalize("NFKC", text).lower()
+    return " ".join(lower.replace("i\u0307", "i").split())  # from İ
 
 
 def usual_spellings(values: Iterable[str]) -> dict[str, str]:
@@ -57,10 +58,17 @@ def usual_spellings(values: Iterable[str]) -> dict[str, str]:
     >>> usual_spellings(["Sea", "sea", "sea"])
     {'sea': 'sea', 'Sea': 'sea'}
     """
-    usual: dict[str, str] = {}
+    keys = {value: fold(value) for value, _ in Counter(values).most_common()}
+    known, usual = set(keys.values()), dict[str, str]()
+    for value in keys:
+        # Capitals with a second lower case, which counts only if it is used.
+        for capital, small in (("I", "ı"), ("SS", "ß")):
+            other = value.replace(capital, small)
+            if other != value and fold(other) in known:
+                keys[value] = fold(other)
     return {
-        value: usual.setdefault(fold(value), " ".join(value.split()))
-        for value, _ in Counter(values).most_common()
+        value: usual.setdefault(key, " ".join(value.split()))
+        for value, key in keys.items()
     }
 
 

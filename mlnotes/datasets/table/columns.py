@@ -127,6 +127,31 @@ def read_ids(table: Table, j: int) -> list[str]:
     return table.columns[j]
 
 
+def refuse_row_per_tag(table: Table, free: list[int], tags: int) -> None:
+    """Refuse to take each row for an item if items recur with other tags."""
+    heads = table.names
+    texts = [j for j in free if names.is_text(heads[j])]
+    # A text tells items apart better than an id, which may be the author's.
+    ids = [[j] for j in free if names.id_rank(heads[j])]
+    for key in [texts] if texts else ids:
+        items = zip(*(table.columns[j] for j in key), strict=True)
+        pairs = [
+            (item, tag)
+            for item, tag in zip(items, table.columns[tags], strict=True)
+            if any(item) and tag
+        ]
+        n_items, n_pairs = len(dict(pairs)), len(set(pairs))
+        if 1 < n_items < 0.75 * n_pairs and n_pairs > 0.8 * len(pairs):
+            named = [heads[j] for j in key]
+            option = "--text" if texts else "--categorical"
+            raise table.fault(
+                f"the same {quoted(named)} comes with different tags, so "
+                "there seems to be a row for each tag; join the tags of each "
+                f"item in one row, or pass {option} {','.join(named)!r} if "
+                "every row is an item."
+            )
+
+
 def read_features(
     table: Table, free: list[int], roles: dict[int, str], decimal: str | None
 ) -> dict[str, Any]:

@@ -60,8 +60,8 @@ def find_table(grid: Grid, header_row: int | None) -> Table:
     header = _header(grid, header_row)
     head = clean(grid.rows[header]) if header >= 0 else []
     body = range(header + 1, len(grid.rows))
-    repeated = grid.rows[header] if head and not grid.records else None
-    table = Table(grid, header, [i for i in body if grid.rows[i] != repeated])
+    items = [i for i in body if not _repeats_header(grid, i, header)]
+    table = Table(grid, header, items)
     if not table.items:
         raise grid.no_table("there is a header but no rows below it.")
     if header > 0:
@@ -77,6 +77,15 @@ def find_table(grid: Grid, header_row: int | None) -> Table:
     table.columns = [clean(column[1:]) for column in cells]
     table.names = _unique_names(head + [""] * (len(table.columns) - len(head)))
     return table
+
+
+def _repeats_header(grid: Grid, i: int, header: int) -> bool:
+    if header < 0 or grid.records:
+        return False
+    row, head = grid.rows[i], grid.rows[header]
+    # Files joined end to end keep their byte-order marks.
+    first = row[0].strip('\ufeff"') if row[0][:1] == "\ufeff" else row[0]
+    return first == head[0] and row[1:] == head[1:]
 
 
 def _header(grid: Grid, header_row: int | None) -> int:

@@ -7,11 +7,11 @@ import unicodedata
 # names an ordinary category, so it counts for less.
 _TAGS = frozenset(
     """tags labels genres categories keywords topics subjects themes classes
-    hashtags taglist schlagworte schlagwörter stichworte stichwörter
-    kategorien themen étiquettes etiquettes catégories clés etiquetas
-    categorías categorias géneros gêneros etichette categorie trefwoorden
-    tagi taggar etiketler теги тэги метки жанры категории ετικέτες 标签 標籤
-    タグ ラベル 태그 وسوم תגיות टैग""".split()  # noqa: SIM905
+    hashtags taglist bookshelves schlagworte schlagwörter stichworte
+    stichwörter kategorien themen étiquettes etiquettes catégories clés
+    etiquetas categorías categorias géneros gêneros etichette categorie
+    trefwoorden tagi taggar etiketler теги тэги метки жанры категории ετικέτες
+    标签 標籤 タグ ラベル 태그 وسوم الوسوم תגיות टैग""".split()  # noqa: SIM905
 )
 _TAG = frozenset(
     """tag label genre category keyword topic theme class kategorie catégorie
@@ -46,6 +46,25 @@ def tag_rank(name: str) -> int:
     if found & {"n", "num", "number", "count", "id"}:
         return 0
     return 2 if found & _TAGS else 1 if found & _TAG else 0
+
+
+def outranks(name: str, other: str) -> bool:
+    """Say whether, of two columns of tags, the first is plainly the main one.
+
+    >>> outranks("Tags", "Categories"), outranks("tags", "old tags")
+    (True, True)
+    >>> outranks("tags", "genres"), outranks("tags", "tags 2")
+    (False, False)
+    """
+    first, second = words(name), stem(other)
+    if first == ["tags"] and second == ("categories",):
+        return True
+    return len(first) == 1 < len(second) and first[0] in second
+
+
+def stem(name: str) -> tuple[str, ...]:
+    """Return the words that "Tag", "tag_1" and "Tag (2)" have in common."""
+    return tuple(word for word in words(name) if not word.isdecimal())
 
 
 def id_rank(name: str) -> int:

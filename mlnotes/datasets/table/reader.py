@@ -1,7 +1,5 @@
 """From a table in a file to a data set."""
 
-import codecs
-import re
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -16,28 +14,24 @@ from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.files import PathLike, fault
 from mlnotes.datasets.table import columns as kinds
 from mlnotes.datasets.table.cells import quoted
+from mlnotes.datasets.table.choosing import find_labels
 from mlnotes.datasets.table.columns import Columns
-from mlnotes.datasets.table.delimited import read_delimited
 from mlnotes.datasets.table.grid import Grid, NoTable
 from mlnotes.datasets.table.labels import (
-    find_labels,
     read_flags,
     read_tags,
     refuse_tags_as_header,
 )
 from mlnotes.datasets.table.layout import Table, find_table
-from mlnotes.datasets.table.records import read_records
+from mlnotes.datasets.table.opening import read_grids
 from mlnotes.datasets.table.tags import TagStyle, find_style
-from mlnotes.datasets.table.workbook import read_workbook
-
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
 class Reading:
     """A data set with the cells that it came from, to write them again.
 
-    ``label_columns`` is the one column of tags if there is a ``style``, and
+    ``label_columns`` are the columns of tags if there is a ``style``, and
     otherwise the column of each label.
     """
 
@@ -51,7 +45,7 @@ def read_table(
     path: PathLike,
     *,
     labels: Columns = None,
-    tags: str | int | None = None,
+    tags: Columns = None,
     id_column: str | int | None = None,
     text: Columns = None,
     categorical: Columns = None,
@@ -78,8 +72,9 @@ def read_table(
         The 0/1 columns. Columns are given by name, by position from 1, as a
         range ``"first:last"`` or as a pattern ``"label_*"``, alone or in a
         list.
-    tags : column, optional
-        The one column of tags, in place of ``labels``.
+    tags : columns, optional
+        The column of tags, or those that they are spread over, in place of
+        ``labels``.
     id_column : column, optional
         The column that identifies the rows.
     text, categorical, ignore : columns, optional
@@ -128,65 +123,11 @@ def open_table(
     **options: Any,
 ) -> Reading:
     """Do the work of `read_table`, and keep the cells as they were written."""
-    grids = _read_grids(path, delimiter, encoding, sheet)
+    grids = read_grids(path, delimiter, encoding, sheet)
     grids = [grid for grid in grids if grid.rows] or grids[:1]
     if len(grids) > 1:
         grids = [_choose_sheet(grids, options)]
     return _interpret(grids[0], **options)
-
-
-def _read_grids(
-    path: PathLike,
-    delimiter: str | None,
-    encoding: str | None,
-    sheet: str | int | None,
-) -> list[Grid]:
-    raw, suffix = files.read_bytes(path), files.inner_suffix(path)
-    if raw.startswith(_OLD_OFFICE):
-        raise fault(
-            path,
-            "this is an old .xls workbook or has a password; save it as xlsx "
-            "without one, or as CSV.",
-        )
-    if raw.startswith(b"PK\x03\x04"):
-        return read_workbook(raw, path, sheet)
-    if sheet is not None:
-        raise fault(path, "--sheet is for xlsx workbooks, and this is text.")
-    content = _decode(raw, path, encoding)
-    is_json = suffix in (".jsonl", ".ndjson", ".json")
-    if is_json or re.match(r'\s*\{\s*"', content[:1000]):
-        return [read_records(content, path)]
-    grid = read_delimited(content, path, delimiter)
-    grid.for_excel = raw != content.encode(errors="replace")
-    return [grid]
-
-
-def _decode(raw: bytes, path: PathLike, encoding: str | None) -> str:
-    if encoding:
-        try:
-            return raw.decode(encoding).lstrip("\ufeff")
-        except (LookupError, UnicodeError) as error:
-            raise fault(path, f"--encoding {encoding}: {error}.") from None
-    advice = "give its encoding, as in --encoding cp1251 or --encoding gbk"
-    try:
-        content = files.decode(raw, path)
-    except ValueError as error:
-        if "save it again" not in str(error):
-            raise
-        raise ValueError(f"{str(error)[:-1]}, or {advice}.") from None
-    # Any bytes pass for Windows-1252, but its languages have no long runs
-    # of accented letters, as other scripts read this way do.
-    one_byte_each = len(raw) == len(content) and not raw.startswith(codecs.BOM)
-    if one_byte_each and not content.isascii():
-        runs = re.findall(r"[^\x00-\x7f\xa0]+", content[:1_000_000])
-        long_runs = [run for run in runs if len(run) > 3 and len(set(run)) > 2]
-        if 10 * len(long_runs) > len(runs):
-            raise fault(
-                path,
-                "not UTF-8, and as Windows-1252 it has "
-                f"{quoted(long_runs[:1])}; save it as UTF-8, or {advice}.",
-            )
-    return content
 
 
 def _choose_sheet(grids: list[Grid], options: dict[str, Any]) -> Grid:
@@ -229,15 +170,13 @@ def _interpret(
         return [j for j in range(len(table.names)) if roles.get(j) in wanted]
 
     if not having("tags", "label"):
-        tags, flags = find_labels(table, having(None))
-        roles |= (
-            dict.fromkeys(flags, "label") if tags is None else {tags: "tags"}
-        )
+        role, found = find_labels(table, having(None))
+        roles |= dict.fromkeys(found, role)
     label_columns, style = having("tags", "label"), None
     if having("tags"):
-        style = find_style(table, label_columns[0], tag_separator)
+        style = find_style(table, label_columns, tag_separator)
         table.notes.append(f"Tags are {style}.")
-        Y, label_names = read_tags(table, label_columns[0], style)
+        Y, label_names = read_tags(table, label_columns, style)
         if header_row is None and not named.get("tags"):
             refuse_tags_as_header(table, label_columns[0], style, label_names)
     else:
@@ -249,6 +188,8 @@ def _interpret(
     if j is not None and roles.get(j) != "id and text":
         roles[j] = "id and text" if kinds.is_wordy(table.columns[j]) else "id"
     ids = None if j is None else kinds.read_ids(table, j)
+    if style and ids is None and Y.sum(axis=1).max() == 1:
+        kinds.refuse_row_per_tag(table, having(None), label_columns[0])
     features = kinds.read_features(table, having(None), roles, decimal)
     data = Dataset(
         X=_as_matrix(features, len(table.items)),
@@ -282,7 +223,7 @@ def _named_roles(table: Table, **named: Columns) -> dict[int, str]:
     for keyword, role in role_of.items():
         option = "--" + keyword.replace("_", "-")
         found = kinds.select(table, named.get(keyword), option)
-        if role in ("tags", "id") and len(found) > 1:
+        if role == "id" and len(found) > 1:
             raise table.fault(f"{option} takes one column, not {len(found)}.")
         for j in found:
             both = (roles.get(j), role) == ("id", "text")

@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from itertools import chain, islice
+from typing import Any, TypeAlias
 
 from mlnotes.datasets.files import PathLike, fault
 from mlnotes.datasets.table import grid as limits
 from mlnotes.datasets.table import names
 from mlnotes.datasets.table.grid import Grid, check_limit
 
+_Objects: TypeAlias = Iterator[tuple[dict[str, Any], int]]  # with their lines
 _BETWEEN = re.compile(r"(?:[\s,\ufeff]+|(?://|```)[^\r\n]*)*+")
 
 
@@ -22,7 +24,7 @@ def read_records(text: str, path: PathLike) -> Grid:
     check_limit(path, text.count("\n{"), limits.MAX_ROWS, "rows")
     grid = Grid(path, rows=[[]], lines=[0])
     columns: dict[tuple[Any, ...], int] = {}
-    for record, line in _objects(text, path):
+    for record, line in _unwrapped(_objects(text, path)):
         cells = {
             columns.setdefault(keys, len(columns)): cell
             for keys, cell in _flatten(record, ())
@@ -37,9 +39,24 @@ def read_records(text: str, path: PathLike) -> Grid:
     return grid
 
 
-def _objects(
-    text: str, path: PathLike
-) -> Iterator[tuple[dict[str, Any], int]]:
+def _unwrapped(objects: _Objects) -> _Objects:
+    """Look inside a lone object like ``{"count": 2, "items": [...]}``."""
+    first = list(islice(objects, 2))
+    if len(first) == 1:
+        record, line = first[0]
+        arrays = [
+            value
+            for key, value in record.items()
+            if isinstance(value, list)
+            and set(map(type, value)) == {dict}
+            and not names.tag_rank(key)
+        ]
+        if len(arrays) == 1 and not any(map(names.is_text, record)):
+            return ((entry, line) for entry in arrays[0])
+    return chain(first, objects)
+
+
+def _objects(text: str, path: PathLike) -> _Objects:
     decoder = json.JSONDecoder(strict=False, object_pairs_hook=_no_repeats)
     position, counted, line = _skip(text, 0), 0, 1
     end = len(text)
@@ -53,7 +70,9 @@ def _objects(
         try:
             record, position = decoder.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", error)
+            cause = re.sub(
+                "( starting)? at$", "", getattr(error, "msg", str(error))
+            )
             raise fault(path, f"not valid JSON ({cause}).", line) from None
         if not isinstance(record, dict):
             raise fault(

@@ -21,6 +21,10 @@ _LIST = re.compile(
     rf"|c?\(((?:\s*{_STRING}\s*,?)*+)\)"
 )
 _ENTRY = re.compile(rf"\s*(?:({_STRING})(?=[\s,;]|$)|([^,;|]+))")
+_HASHTAG_BREAK = re.compile(r" |(?<=\w)(?=#\w)")
+# How databases, Python and R write that there are no tags, and a gap.
+_NO_TAGS = ("\\N", "set()", "character(0)")
+_NULLS = ("null", "None", "nan", "NaN")
 _ANGLES = re.compile(r"(<[^<>]+>)+")
 
 
@@ -45,6 +49,8 @@ class TagStyle:
 
     def split(self, cell: str) -> list[str]:
         """Return the tags of a cell."""
+        if self._is_blank(cell):
+            return []
         pieces = parse_list(cell) if self.lists else None
         if pieces is not None:
             pieces = clean(pieces)
@@ -52,6 +58,8 @@ class TagStyle:
             pieces = cell[1:-1].split("><")
         elif not self.separator:
             pieces = [cell]
+        elif self.separator == " " and cell.startswith("#"):
+            pieces = _HASHTAG_BREAK.split(cell)
         elif self._piece:
             pieces = [a or b for a, b in self._piece.findall(cell)]
         else:
@@ -60,7 +68,7 @@ class TagStyle:
 
     def extend(self, cell: str, tags: list[str]) -> str:
         """Return the cell with more tags, written in its own way."""
-        cell = cell.strip()
+        cell = "" if self._is_blank(cell) else cell.strip()
         if self.lists:
             entries = [json.dumps(tag, ensure_ascii=False) for tag in tags]
             if cell.rstrip("] ").endswith("}") and cell[0] == "[":
@@ -79,6 +87,9 @@ class TagStyle:
         entries = [f'"{t}"' if len(self.split(t)) > 1 else t for t in tags]
         kept = [cell.removesuffix(separator)] if cell else []
         return (separator + " " * self.spaced).join(kept + entries)
+
+    def _is_blank(self, cell: str) -> bool:
+        return cell in _NO_TAGS or (self.lists and cell in _NULLS)
 
     @cached_property
     def _piece(self) -> re.Pattern[str] | None:
@@ -111,7 +122,7 @@ def parse_list(cell: str) -> list[str] | None:
         _unquote(string) if string else bare
         for string, bare in entries
         # Among quoted entries, a bare null is no tag.
-        if not (any_string and bare.strip() in ("null", "None", "nan", "NaN"))
+        if not (any_string and bare.strip() in _NULLS)
     ]
 
 
@@ -153,34 +164,44 @@ def looks_like_tags(cells: list[str]) -> bool:
     return like_tags > 0.55 * len(pieces) and several >= max(2, len(rows) / 10)
 
 
-def find_style(table: Table, j: int, separator: str | None) -> TagStyle:
-    """Work out how a column writes its tags, or say why that is unclear."""
-    cells = [cell for cell in dict.fromkeys(table.columns[j]) if cell]
+def find_style(
+    table: Table, columns: list[int], separator: str | None
+) -> TagStyle:
+    """Work out how columns write their tags, or say why that is unclear."""
+    written = dict.fromkeys(c for j in columns for c in table.columns[j])
+    cells = [cell for cell in written if cell and cell not in _NO_TAGS]
     lists = _are_lists(cells)
     if lists:
         cells = [cell for cell in cells if parse_list(cell) is None]
     if broken := [c for c in cells if re.match(r"\[['\"{]", c)]:
+        name, item = _place(table, columns, broken[0])
         raise table.fault(
-            f"{quoted(broken[:1])} in column {table.names[j]!r} starts like "
-            "a list of tags but cannot be read as one.",
-            table.columns[j].index(broken[0]),
+            f"{quoted(broken[:1])} in column {name!r} starts like a list of "
+            "tags but cannot be read as one.",
+            item,
         )
     if separator is not None:
         separator = _NAMED.get(separator.lower(), separator)
     elif _are_angles(cells):
         separator = "<>"
     else:
-        separator = _find_separator(table, j, cells)
+        separator = _find_separator(table, columns, cells)
     spaced = sum(separator + " " in cell for cell in cells)
     tight = sum(separator in cell for cell in cells) - spaced
     return TagStyle(separator, lists, bool(separator) and spaced > tight)
+
+
+def _place(table: Table, columns: list[int], cell: str) -> tuple[str, int]:
+    """Return the name of the column and the item where a cell stands."""
+    j = next(j for j in columns if cell in table.columns[j])
+    return table.names[j], table.columns[j].index(cell)
 
 
 def _are_lists(cells: list[str]) -> bool:
     filled = [cell for cell in cells if cell][:1000]
     lists = [cell for cell in filled if parse_list(cell) is not None]
     return 2 * len(lists) > len(filled) or any(
-        cell.startswith(('["', "['")) for cell in lists
+        re.match(r"(?:[\[{]|c\()['\"]", cell) for cell in lists
     )
 
 
@@ -188,7 +209,7 @@ def _are_angles(cells: list[str]) -> bool:
     return all(map(_ANGLES.fullmatch, cells)) and "><" in "".join(cells)
 
 
-def _find_separator(table: Table, j: int, cells: list[str]) -> str:
+def _find_separator(table: Table, columns: list[int], cells: list[str]) -> str:
     holding = {
         mark: [c for c in cells if any(form in c for form in forms)]
         for mark, forms in _FORMS.items()
@@ -200,22 +221,24 @@ def _find_separator(table: Table, j: int, cells: list[str]) -> str:
             return mark
     if used:
         examples = [holding[mark][0] for mark in used]
+        name, item = max(_place(table, columns, cell) for cell in examples)
         raise table.fault(
-            f"column {table.names[j]!r} has more than one separator, as in "
+            f"column {name!r} has more than one separator, as in "
             f"{quoted(list(dict.fromkeys(examples)))}; give the right one, "
             f"as in --tag-separator {used[0]!r}, or split at each with "
             f"--tag-separator {''.join(used)!r}.",
-            max(map(table.columns[j].index, examples)),
+            item,
         )
     if all(re.fullmatch(r"#\S+( +#\S+)*", cell) for cell in cells):
         return " " if cells else ""
-    for mark, name in (("/", "/"), (" ", "space")):
+    for mark, option in (("/", "/"), (" ", "space")):
         if example := _recombined(cells, mark):
+            name, item = _place(table, columns, example)
             raise table.fault(
-                f"{quoted([example])} in column {table.names[j]!r} could be "
-                f"one tag or several; use --tag-separator {name} or "
+                f"{quoted([example])} in column {name!r} could be "
+                f"one tag or several; use --tag-separator {option} or "
                 "--tag-separator none.",
-                table.columns[j].index(example),
+                item,
             )
     return ""
 

@@ -198,7 +198,11 @@ def test_a_single_column_of_tags_is_not_split_into_columns(table, tags_of):
         (dict(genres=SETS, keywords=SETS), "--tags", dict(tags="GENRES")),
         (dict(topics="pqpq", a=BITS, b=BITS), "--labels", dict(tags="topics")),
         (dict(tag_a=BITS, tag_b="yn~y"), "'~'", dict(ignore="tag_b")),
-        (dict(tag1="abab", tag2="ccdd"), "joining", dict(tags=1)),
+        (
+            dict(tag1="pqpq", tag2="qprr", a=BITS, b=BITS),
+            "could be the tags",
+            dict(tags="tag*"),
+        ),
         (dict(p=SETS, a=BITS, b=BITS), "--labels", dict(labels="a,b")),
         (
             dict(s=BITS, x="2345", a=BITS, b=BITS),
@@ -247,7 +251,7 @@ def test_numbers_have_their_values(table, text, values):
     "options, message",
     [
         (dict(tags="nope"), "--tags: there is no column 'nope'.*'a', 'b'"),
-        (dict(tags="a,b"), "one column"),
+        (dict(id_column="a,b"), "one column"),
         (dict(tags="tags", labels="a"), "not both"),
         (dict(labels="a", ignore="a"), "already"),
         (dict(labels="tags"), "line 2"),
