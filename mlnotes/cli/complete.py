@@ -133,7 +133,7 @@ def run(args: argparse.Namespace) -> int:
     )
     destinations.write(collection, completion, found)
     say("", *_self_check(completion), "")
-    if not args.output:
+    if len(found) and not args.output:
         say(*_preview(collection, found), "")
     say(*_written(args, completion, found))
     return 0

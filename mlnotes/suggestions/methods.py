@@ -9,7 +9,7 @@ from mlnotes._checks import check_choice
 from mlnotes._typing import Array, Matrix
 from mlnotes.completion import LabelCompleter
 from mlnotes.completion.self_check import SelfCheck, hide_one_check
-from mlnotes.datasets.table import TableFeatures
+from mlnotes.datasets import TableFeatures
 from mlnotes.lrc import MLLRCCV
 from mlnotes.suggestions.collection import Collection
 from mlnotes.well import WELL
