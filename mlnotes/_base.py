@@ -32,9 +32,17 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
 
     def _features(self, X: MatrixLike, *, reset: bool) -> Matrix:
         """Return X as a finite float array, or as a CSR array."""
-        X = validate_data(
-            self, X, reset=reset, accept_sparse="csr", dtype=np.float64
-        )
+        try:
+            X = validate_data(
+                self, X, reset=reset, accept_sparse="csr", dtype=np.float64
+            )
+        except ValueError as error:
+            if hasattr(X, "isna") and reset:
+                error.add_note(
+                    "mlnotes.datasets.TableFeatures turns a table with text, "
+                    "categories or gaps into features."
+                )
+            raise
         return sparse.csr_array(X) if sparse.issparse(X) else X
 
     def _training_data(

@@ -102,6 +102,11 @@ def test_bad_data_is_named(model, X, Y, cause):
         model.fit(X, Y)
 
 
+def test_a_table_of_text_is_pointed_to_the_transformer(model):
+    with pytest.raises(ValueError, match="TableFeatures"):
+        model.fit(pd.DataFrame({"title": ["soup", "cake"]}), [[1], [0]])
+
+
 @pytest.mark.parametrize(
     ("kind", "name", "value"),
     [(MLLRC, f"lambda{k}", -1) for k in (1, 2, 3)]
