@@ -37,7 +37,7 @@ def add_parser(subparsers: Any) -> None:
         nargs="+",
         type=int,
         metavar="N",
-        help="seeds of the folds and masks (mllrc: 0; well: 0 1 2)",
+        help="seeds of the folds and masks (mllrc: 0; well: 0 1 2 3 4)",
     )
     add(
         "--out",

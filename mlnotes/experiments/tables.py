@@ -79,12 +79,14 @@ def _cell(row: dict, spread: bool) -> str:
 
 def dataset_titles(sizes: pd.DataFrame) -> dict[str, str]:
     """The name of each data set, saying if it is a stand-in or not rerun."""
-    return {
-        row.dataset: row.dataset
-        + (f" (stand-in for {row.in_paper})" if row.stand_in else "")
-        + (f" ({NOT_RERUN})" if pd.isna(row.rows) else "")
-        for row in sizes.itertuples()
-    }
+    titles = {}
+    for row in sizes.itertuples():
+        note = f" ({NOT_RERUN})" if pd.isna(row.rows) else ""
+        if row.stand_in:
+            evident = row.dataset.startswith(row.in_paper)
+            note = f" (stand-in{'' if evident else ' for ' + row.in_paper})"
+        titles[row.dataset] = row.dataset + note
+    return titles
 
 
 def sizes_table(sizes: pd.DataFrame) -> pd.DataFrame:

@@ -28,7 +28,7 @@ from mlnotes.experiments.worker import FINISHED
 
 NAME, DETAILS = "well", "examples"
 DATA = ("yeast", "tmc2007_500", "corel5k", "digits")
-SEEDS = (0, 1, 2)
+SEEDS = (0, 1, 2, 3, 4)
 QUICK_ROWS, QUICK_SEEDS = 120, (0, 1)
 MEASURES = ("hamming_loss", "row_f1", "label_f1", "micro_f1", "hidden_ap")
 RATIOS = (0.2, 0.3, 0.4, 0.5, 0.6)
