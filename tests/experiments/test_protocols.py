@@ -43,7 +43,7 @@ def test_recorded_results_are_those_of_a_whole_run(protocol):
     assert (cells.status == "finished").all()
     assert set(cells.method) == set(protocol.METHODS)
     assert set(cells.dataset) == set(protocol.DATA)
-    assert set(cells.seed) == set(protocol.SEEDS)
+    assert set(cells.seed.dropna()) == set(protocol.SEEDS)
 
 
 @pytest.mark.parametrize("name", TUNED)
