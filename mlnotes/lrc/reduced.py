@@ -51,12 +51,15 @@ def solve_reduced(
         return Result(S, np.zeros(1), 1, True, dual=dual, gap=0.0)
 
     certifiable = lambda2 > 0 or problem.M_inverse is not None
-    history, bound, gap = [], 0.0, np.nan
+    history: list[float] = []
+    bound, gap = 0.0, np.nan
     for Z, Lambda1, Lambda2, value, residual in admm(
         problem, lambda2, lambda3, start
     ):
+        # A bound costs a product, so wait until the value settles.
+        moving = history and abs(value - history[-1]) > 10 * tol * value
         history.append(value)
-        if certifiable:
+        if certifiable and (not moving or len(history) >= max_iter):
             latest = problem.lower_bound(Z, Lambda1, Lambda2, lambda2)
             bound = max(bound, latest)
             gap = problem.relative_gap(value, bound)

@@ -1,12 +1,16 @@
 """The sums that are all ML-LRC needs to know about its rows."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.extmath import safe_sparse_dot
 
 from mlnotes._checks import require_memory
 from mlnotes._typing import Array, Matrix
+
+_product = partial(safe_sparse_dot, dense_output=True)
 
 
 # Pickled models hold this class: keep its module, name and fields.
@@ -28,20 +32,23 @@ class Statistics:
 
     @classmethod
     def of(cls, X: Matrix, Y: Array) -> "Statistics":
-        """Summarise a block of rows; X may be sparse."""
+        """Summarise a block of rows; X may be sparse, and Y is 0/1."""
         (n, d), c = X.shape, Y.shape[1]
         require_memory(
             8 * (3 * d * d + 20 * c * c),
             f"ML-LRC with {d:,} x {d:,} and {c:,} x {c:,} matrices",
         )
         x_mean, y_mean = X.mean(axis=0), Y.mean(axis=0)
+        Yt: Matrix = Y.T
+        if y_mean.mean() < 0.03:  # with few ones, sparse products are faster
+            Yt = sparse.csr_array(Y != 0, dtype=float).T
         if sparse.issparse(X):
-            xx = (X.T @ X).toarray() - n * np.outer(x_mean, x_mean)
-            xy = X.T @ Y - n * np.outer(x_mean, y_mean)
+            xx = _product(X.T, X) - n * np.outer(x_mean, x_mean)
+            xy = _product(Yt, X).T - n * np.outer(x_mean, y_mean)
         else:
             X = X - x_mean
-            xx, xy = X.T @ X, X.T @ Y
-        return cls(n, x_mean, y_mean, xx, xy, Y.T @ Y)
+            xx, xy = X.T @ X, _product(Yt, X).T
+        return cls(n, x_mean, y_mean, xx, xy, _product(Yt, Yt.T))
 
     def __add__(self, other: "Statistics") -> "Statistics":
         """The statistics of both blocks of rows together."""

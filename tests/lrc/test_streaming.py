@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from mlnotes import MLLRC, datasets
+from mlnotes.lrc.statistics import Statistics
 
 DATA, _ = datasets.make_label_groups(300, 6, 2, 2, random_state=0)
 X, Y = DATA.X, DATA.Y
@@ -23,6 +24,16 @@ def test_blocks_of_any_size_equal_one_fit(intercept, store):
     for rows in np.split(np.arange(300), [1, 3, 100]):
         model.partial_fit(store(X[rows]), Y[rows])
     assert_same(model, MLLRC(**model.get_params()).fit(X, Y))
+
+
+@pytest.mark.parametrize("store", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("density", [0.01, 0.3])
+def test_the_statistics_are_the_plain_products(store, density):
+    labels = (np.random.default_rng(0).random((300, 9)) < density) * 1.0
+    xx, xy, yy = Statistics.of(store(X), labels).products(centred=False)
+    assert_allclose(xx, X.T @ X)
+    assert_allclose(xy, X.T @ labels, atol=1e-12)
+    assert_allclose(yy, labels.T @ labels)
 
 
 def test_partial_fit_continues_a_fit_despite_a_huge_offset():
