@@ -52,8 +52,8 @@ bench: $(ENV)
 	$(BIN)/python -m benchmarks
 
 results: $(ENV)
-	$(BIN)/mlnotes reproduce mllrc --out book/results
-	$(BIN)/mlnotes reproduce well --out book/results
+	$(BIN)/mlnotes reproduce mllrc --out book/results --fresh --jobs 2
+	$(BIN)/mlnotes reproduce well --out book/results --fresh --jobs 2
 
 requirements:
 	pins=$$(uv pip compile -q pyproject.toml --all-extras --universal \
