@@ -141,8 +141,13 @@ def quota_rate(g: Array, Y: Array, puzzles: Puzzles, z: Array) -> float:
     m = shown[used].mean()
     by_clues = Ceiling(*(m * f / (m * f + 1 - f) for f in found))
 
-    bound = max(by_features, by_clues).high
-    return _cautious(bound, puzzles, z) * float(np.mean(shown > 0))
+    rate = _cautious(max(by_features, by_clues).high, puzzles, z)
+    if least == 1:
+        # Rows that show one label each do not reveal which labels go
+        # together, so only the features vouch for the bound. On that
+        # evidence, do not claim that rows hide more than they show.
+        rate = max(rate, 0.5)
+    return rate * float(np.mean(shown > 0))
 
 
 def skill(puzzles: Puzzles, z: Array) -> float:

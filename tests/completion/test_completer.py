@@ -286,3 +286,16 @@ def test_scikit_learn_conventions(check_sklearn):
         check_estimator_sparse_array=why,
         check_estimator_sparse_matrix=why,
     )
+
+
+def test_one_tag_a_row_and_weak_features_add_little():
+    data, _ = datasets.make_label_groups(
+        800, 10, 10, 1, noise=2, flip=0, random_state=0
+    )
+    tagged = data.Y.any(axis=1)
+    X, Y = data.X[tagged], data.Y[tagged]
+    one_each = masks.keep_per_row(Y, 0, random_state=0)
+    done = LabelCompleter().fit(X, one_each)
+    assert done.keep_rate_ >= 0.5
+    harm = metrics.hamming_loss(Y, done.transduction_)
+    assert harm < metrics.hamming_loss(Y, one_each) + 0.01
