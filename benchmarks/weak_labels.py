@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.harness import Row, best_times, in_child
 from mlnotes import WELL, baselines, datasets, masks, metrics
-from mlnotes._typing import Array
+from mlnotes._typing import Array, Matrix
 from mlnotes.experiments.summary import published
 from mlnotes.optim import solve_box_qp
 from mlnotes.well import alignment
@@ -95,29 +95,32 @@ def cost_of_blocks(X: Array, Y: Array) -> Iterator[Row]:
 def at_scale() -> Iterator[Row]:
     name = "tmc2007_500"
     whole = in_child(complete_tmc, 28_596, "auto")
-    seconds, *losses = whole.value
+    seconds, loss = whole.value
     yield Row("time", name, seconds, "s")
     yield Row("peak memory", name, whole.peak_gb, "GB", at_most=3)
     # By default a tenth of the rows is one block, and so relatively slow.
     for label, size in ("a tenth", "auto"), ("a tenth in blocks", 1500):
-        tenth, *its_losses = in_child(complete_tmc, 2860, size).value
+        tenth, its_loss = in_child(complete_tmc, 2860, size).value
         yield Row(f"time / {label}", name, seconds / tenth, at_most=15)
-        yield from _loss_rows(label, its_losses)
-    yield from _loss_rows(name, losses)
+        yield from _loss_rows(label, 2860, its_loss)
+    yield from _loss_rows(name, 28_596, loss)
 
 
-def _loss_rows(data: str, losses: list[float]) -> Iterator[Row]:
-    for method, loss in zip(("WELL", "do nothing"), losses, strict=True):
-        yield Row(f"Hamming loss: {method}", data, loss)
+def _loss_rows(data: str, n: int, well: float) -> Iterator[Row]:
+    X, Y, observed = masked_tmc(n)
+    ridge = observed | baselines.Ridge().fit(X, observed).predict(X)
+    yield Row("Hamming loss: WELL", data, well)
+    for method, F in ("do nothing", observed), ("tuned ridge", ridge):
+        yield Row(f"Hamming loss: {method}", data, metrics.hamming_loss(Y, F))
 
 
-def complete_tmc(n: int, block_size: int | str) -> tuple[float, ...]:
+def masked_tmc(n: int) -> tuple[Matrix, Array, Array]:
     data = datasets.load("tmc2007_500")
-    X, Y = data.X[:n], data.Y[:n]
-    observed, model = (
-        masks.keep_per_row(Y, 0.3, 0),
-        WELL(block_size=block_size),
-    )
+    return data.X[:n], data.Y[:n], masks.keep_per_row(data.Y[:n], 0.3, 0)
+
+
+def complete_tmc(n: int, block_size: int | str) -> tuple[float, float]:
+    X, Y, observed = masked_tmc(n)
+    model = WELL(block_size=block_size)
     (seconds,) = best_times(lambda: model.fit(X, observed), repeats=1)
-    completed = model.transduction_, observed
-    return seconds, *(metrics.hamming_loss(Y, F) for F in completed)
+    return seconds, metrics.hamming_loss(Y, model.transduction_)
