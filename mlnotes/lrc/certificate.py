@@ -1,7 +1,6 @@
 """The c x c problem that is left without W, and bounds on its optimum."""
 
 import numpy as np
-from scipy import linalg
 
 from mlnotes._typing import Array
 from mlnotes.optim.prox import l21_norm, nuclear_norm
@@ -47,10 +46,8 @@ class ReducedProblem:
         self.R = self.root * self.U.T.copy()  # row-major, like the iterates
         M = self.U.T @ M @ self.U
         self.M = (M + M.T) / 2
-        definite = kept.any() and linalg.eigvalsh(self.M)[0] > 1e-9 * g[-1]
-        self.M_inverse = (
-            linalg.inv(self.M, assume_a="pos") if definite else None
-        )
+        definite = kept.any() and np.linalg.eigvalsh(self.M)[0] > 1e-9 * g[-1]
+        self.M_inverse = np.linalg.inv(self.M) if definite else None
 
     def lower_bound(
         self, T: Array, Lambda1: Array, Lambda2: Array, lambda2: float

@@ -9,7 +9,7 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
@@ -133,26 +133,25 @@ def by_conjugate_gradients(
 
 
 def solve_ridge(A: Array, penalty: float, B: Array) -> Array:
-    """``(A + penalty I)^-1 B``, by the pseudo-inverse if need be."""
+    """``(A + penalty I)^-1 B``, or the pseudo-inverse at penalty 0."""
     if penalty > 0:
         shifted = A.copy()
-        shifted[np.diag_indices_from(A)] += penalty
-        try:
-            # The transpose is the same matrix, in LAPACK's layout.
-            factor = linalg.cho_factor(shifted.T, True, overwrite_a=True)
-            return linalg.cho_solve(factor, B, check_finite=False)
-        except linalg.LinAlgError:
-            pass  # the penalty is lost in the rounding of A
+        # A penalty below the rounding of A would leave it singular.
+        floor = 1e-14 * A.diagonal()
+        shifted[np.diag_indices_from(A)] += np.maximum(penalty, floor)
+        # NumPy and SciPy each have their own threads, and switching
+        # between them costs more than SciPy's Cholesky factor saves.
+        return np.linalg.solve(shifted, B)
     values, vectors = np.linalg.eigh(A)
     kept = values > max(1e-13 * values[-1], 0.0)
     vectors = vectors[:, kept]
-    return (vectors / (values[kept] + penalty)) @ (vectors.T @ B)
+    return (vectors / values[kept]) @ (vectors.T @ B)
 
 
 def require_kernel_memory(n: int) -> None:
     """Refuse an n x n system that will not fit."""
     require_memory(
-        8 * 3 * n * n,
+        8 * 4 * n * n,
         f"ML-LRC with a {n:,} x {n:,} kernel matrix",
         "MLLRCCV approximates the kernel at this size.",
     )

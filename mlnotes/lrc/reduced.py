@@ -5,7 +5,7 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import inv, norm
+from numpy.linalg import inv, norm
 
 from mlnotes._typing import Array
 from mlnotes.lrc.certificate import ReducedProblem
@@ -14,6 +14,7 @@ from mlnotes.optim.prox import l21_norm, svt_by_gram
 from mlnotes.optim.result import finish
 
 RELAXATION = 1.5
+Real = float | np.floating
 
 
 class Iterate(NamedTuple):
@@ -85,7 +86,7 @@ def admm(
     for k in count(1):
         if inverted_for != (rho1, rho2):
             system = 2 * M + np.diag(rho1 * root[:, 0] ** 2 + rho2)
-            inverse = inv(system, assume_a="pos")
+            inverse = inv(system)
             inverted_for = rho1, rho2
 
         # S first, as T. Then step a little past it, which is faster.
@@ -109,14 +110,14 @@ def admm(
         apart = norm(aim_E - E) / size_E, norm(aim_Z - Z) / size_Z
         moved = norm(E - last_E), norm(Z - last_Z)
         residual = max(*apart, moved[0] / size_E, moved[1] / size_Z)
-        yield Iterate(Z, Lambda1, Lambda2, value, residual)
+        yield Iterate(Z, Lambda1, Lambda2, value, float(residual))
 
         if k <= 50 or k % 25 == 0:  # ADMM needs penalties that settle
             rho1 = balance(rho1, apart[0], moved[0], norm(Lambda1))
             rho2 = balance(rho2, apart[1], moved[1], norm(Lambda2))
 
 
-def balance(rho: float, apart: float, moved: float, size: float) -> float:
+def balance(rho: float, apart: Real, moved: Real, size: Real) -> float:
     """Double or halve a penalty, to even out its two residuals.
 
     ``apart`` is the relative violation of its constraint. The dual

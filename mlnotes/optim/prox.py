@@ -55,9 +55,9 @@ def svt_by_gram(A: Array, tau: float) -> tuple[Array, float]:
     sigma = np.sqrt(np.maximum(squares, 0.0))
     if max(tau, sigma[0]) < 1e-3 * sigma[-1]:
         U, sigma, _ = np.linalg.svd(A, full_matrices=False)
-    U, sigma = U[:, sigma > tau], sigma[sigma > tau]
-    root = U * np.sqrt(1 - tau / sigma)
-    return (root @ root.T) @ A, float(np.sum(sigma - tau))
+    shrunk = soft_threshold(sigma, tau)
+    root = U * np.sqrt(shrunk / np.where(sigma > 0, sigma, 1.0))
+    return (root @ root.T) @ A, float(shrunk.sum())
 
 
 def shrink_columns(A: Array, tau: float) -> Array:

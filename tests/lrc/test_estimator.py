@@ -98,6 +98,16 @@ def test_every_route_eliminates_w_alike(intercept, lambda1):
         )
 
 
+def test_a_repeated_feature_that_dwarfs_the_penalty_changes_nothing():
+    once = np.column_stack([X, 1e9 * X[:, 0] ** 2])
+    twice = np.column_stack([once, once[:, -1]])
+    assert_allclose(
+        scores(MLLRC().fit(twice, Y), twice),
+        scores(MLLRC().fit(once, Y), once),
+        atol=1e-6,
+    )
+
+
 def test_fifty_thousand_sparse_features_are_not_densified():
     wide = sparse.random_array((4000, 50_000), density=2e-4, rng=0)
     labels = np.random.default_rng(0).random((4000, 3)) < 0.3
