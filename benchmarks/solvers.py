@@ -21,19 +21,19 @@ def measure() -> Iterator[Row]:
 
 def against_ridge(name: str) -> Iterator[Row]:
     X, Y = dense(name)
-    # The default weights, and a harder setting that lowers the rank of S.
+    # The default weights, and a setting with a heavier nuclear norm.
     lambda3 = 0.6 * np.sqrt(Y.sum(axis=0).mean())
-    default, low_rank = MLLRC(), MLLRC(1, 10, lambda3)
+    default, heavier = MLLRC(), MLLRC(1, 10, lambda3)
     ridge, *ours = best_times(
         lambda: Ridge(solver="cholesky").fit(X, Y),
         lambda: default.fit(X, Y),
-        lambda: low_rank.fit(X, Y),
+        lambda: heavier.fit(X, Y),
         repeats=2 if name == "delicious" else 5,
     )
     yield Row("ridge time", name, ridge, "s")
     for label, model, seconds in zip(
         ("reduced", "reduced at lambda2=10"),
-        (default, low_rank),
+        (default, heavier),
         ours,
         strict=True,
     ):

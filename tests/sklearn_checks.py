@@ -45,6 +45,8 @@ def run(estimator, **also_not_applicable):
             continue
         # The checks of sparse input expect a single predicted column.
         n_labels = 1 if name.startswith("check_estimator_sparse") else 2
+        if n_labels == 1 and hasattr(estimator, "predict_proba"):
+            continue  # and then two columns of probabilities
         recode = mock.patch.object(
             estimator_checks,
             "_enforce_estimator_tags_y",

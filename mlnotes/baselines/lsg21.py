@@ -164,7 +164,7 @@ class LSG21(LinearClassifier):
     coef_ : ndarray of shape (c, d)
         W transposed.
     intercept_ : ndarray of shape (c,)
-        b.
+        The intercept b.
     gamma_ : float
         The weight used.
     objective_, n_iter_ : float, int

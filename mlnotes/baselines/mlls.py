@@ -101,7 +101,7 @@ class MLLS(LinearClassifier):
     coef_ : ndarray of shape (c, d)
         W transposed.
     intercept_ : ndarray of shape (c,)
-        b.
+        The intercept b.
     components_ : ndarray of shape (rank, d)
         T.
     objective_ : float

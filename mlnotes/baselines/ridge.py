@@ -51,7 +51,7 @@ class Ridge(LinearClassifier):
     coef_ : ndarray of shape (c, d)
         W transposed.
     intercept_ : ndarray of shape (c,)
-        b.
+        The intercept b.
     penalty_ : float
         The penalty used.
 

@@ -90,9 +90,9 @@ class MLLRC(MultiLabelClassifier):
     dual_coef_ : ndarray of shape (c, n)
         The weight of each training row. Other kernels only.
     intercept_ : ndarray of shape (c,)
-        b.
+        The intercept b.
     correlation_ : ndarray of shape (c, c)
-        S. Entry (j, k) is what label j adds to label k.
+        The matrix S. Entry (j, k) is what label j adds to label k.
     rank_ : int
         The rank of S.
     threshold_ : float

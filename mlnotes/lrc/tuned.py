@@ -58,7 +58,7 @@ class MLLRCCV(MultiLabelClassifier):
         least three quarters of X are zeros; then counts get tf-idf weights,
         and other values are divided by their column's largest.
     correlation_ : ndarray of shape (c, c)
-        S.
+        The matrix S.
     model_ : MLLRC
         The final model. Its input is the scaled or Nystroem features.
 

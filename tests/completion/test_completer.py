@@ -280,12 +280,7 @@ def test_progress_is_shown_only_on_request(capsys):
 
 
 def test_scikit_learn_conventions(check_sklearn):
-    why = "expects one predicted column but two columns of probabilities"
-    check_sklearn(
-        LabelCompleter(),
-        check_estimator_sparse_array=why,
-        check_estimator_sparse_matrix=why,
-    )
+    check_sklearn(LabelCompleter())
 
 
 def test_one_tag_a_row_and_weak_features_add_little():
