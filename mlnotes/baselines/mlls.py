@@ -103,7 +103,7 @@ class MLLS(LinearClassifier):
     intercept_ : ndarray of shape (c,)
         The intercept b.
     components_ : ndarray of shape (rank, d)
-        T.
+        The matrix T.
     objective_ : float
         The minimum.
 
