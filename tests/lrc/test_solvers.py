@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.exceptions import ConvergenceWarning
 
-from mlnotes import MLLRC
+from mlnotes import MLLRC, datasets
 from mlnotes.lrc.certificate import ReducedProblem, reduced_objective
 from mlnotes.lrc.elimination import eliminate
 from mlnotes.lrc.objective import objective
@@ -55,6 +55,16 @@ def test_the_optima_on_yeast(yeast, solver, n, weights, best, rank):
     assert judged(model, X, Y) == pytest.approx(best, rel=1e-6)
     assert model.objective_ == pytest.approx(best, rel=1e-6)
     assert model.rank_ == rank
+
+
+@pytest.mark.parametrize(
+    ("weights", "best"), [((10, 10, 10), 609.75131), ((10, 1, 100), 795.39971)]
+)
+def test_cvxpys_optima_on_emotions(mirror, weights, best):
+    data = datasets.load("emotions")
+    X = (data.X - data.X.mean(axis=0)) / data.X.std(axis=0)
+    model = MLLRC(*weights, fit_intercept=False).fit(X, data.Y)
+    assert judged(model, X, data.Y) == pytest.approx(best, rel=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(25))
