@@ -61,6 +61,13 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self._features(X, reset=False)
 
+    def _check_label_count(self, Y: Matrix) -> None:
+        if Y.shape[1] != len(self.classes_):
+            raise ValueError(
+                f"Y has {Y.shape[1]} labels, but the model was fitted with "
+                f"{len(self.classes_)}."
+            )
+
     def __sklearn_tags__(self) -> Tags:
         tags: Any = super().__sklearn_tags__()
         tags.input_tags.sparse = True

@@ -172,12 +172,9 @@ class LabelCompleter(MultiLabelClassifier):
         self, X: MatrixLike, Y: MatrixLike
     ) -> tuple[Matrix, Matrix | None]:
         check_is_fitted(self, "scores_")
-        Y = None if Y is None else _observed(Y)
-        if Y is not None and Y.shape[1] != len(self.classes_):
-            raise ValueError(
-                f"Y has {Y.shape[1]} labels, but the model was fitted with "
-                f"{len(self.classes_)}."
-            )
+        if Y is not None:
+            Y = _observed(Y)
+            self._check_label_count(Y)
         if self._featureless:
             if X is not None or Y is None:
                 raise ValueError(

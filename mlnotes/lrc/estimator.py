@@ -234,13 +234,6 @@ class MLLRC(MultiLabelClassifier):
         check_choice(self.solver, "solver", solvers)
         check_choice(self.kernel, "kernel", ["linear", "rbf", "precomputed"])
 
-    def _check_label_count(self, Y: Array) -> None:
-        if Y.shape[1] != len(self.classes_):
-            raise ValueError(
-                f"Y has {Y.shape[1]} labels, but the model was fitted with "
-                f"{len(self.classes_)}."
-            )
-
     def _forget(self) -> None:
         """Drop what only some kinds of fit set."""
         for name in ("coef_", "dual_coef_", "width_", "_rows", "_sums"):
