@@ -1,0 +1,53 @@
+"""A program written against an earlier release still runs."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.stored import interface
+
+PINNED = {
+    path.parent.name: json.loads(path.read_text())
+    for path in sorted(Path(__file__).parent.glob("*/interface.json"))
+}
+
+
+@pytest.mark.parametrize("release", PINNED)
+def test_every_name_takes_the_arguments_that_it_took(release):
+    today = interface.names()
+    assert len(PINNED[release]["names"]) > 80
+    for name, old in PINNED[release]["names"].items():
+        assert name in today, f"{name} has left the API page"
+        new = today[name]
+        if old is None:
+            assert new is None, name
+            continue
+        assert [p for p in new if p in old] == old, name
+        for added, kind, default in (p for p in new if p not in old):
+            assert kind == "KEYWORD_ONLY", f"{name}: {added}"
+            assert default is not None, f"{name}: {added}"
+
+
+@pytest.mark.parametrize("release", PINNED)
+def test_every_flag_is_parsed_as_it_was(release):
+    today = interface.flags()
+    assert len(PINNED[release]["flags"]) > 70
+    for flag, old in PINNED[release]["flags"].items():
+        assert today[flag]["how"] == old["how"], flag
+        assert set(old["choices"]) <= set(today[flag]["choices"]), flag
+
+
+def meanings(typed, flags):
+    """The flags that argparse could take an abbreviation for."""
+    found = [flag for flag in flags if flag.startswith(typed)]
+    return [typed] if typed in flags else found
+
+
+@pytest.mark.parametrize("release", PINNED)
+def test_no_new_flag_makes_an_abbreviation_ambiguous(release):
+    old, today = PINNED[release]["flags"], interface.flags()
+    for flag in (flag for flag in old if " --" in flag):
+        for end in range(flag.index("--") + 3, len(flag)):
+            if meanings(flag[:end], old) == [flag]:
+                assert len(meanings(flag[:end], today)) == 1, flag[:end]
