@@ -18,7 +18,7 @@ from benchmarks.harness import Row, Run, in_child
 from mlnotes import datasets
 from mlnotes._typing import Array, Matrix
 from mlnotes.cli import main
-from mlnotes.datasets.table import TableFeatures
+from mlnotes.features import TableFeatures
 from mlnotes.suggestions.ranking import rank
 
 LARGE = 150_000

@@ -7,13 +7,15 @@ hold the solvers that the chapters teach, and follow the book as it changes.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from mlnotes import _legacy
+
 if TYPE_CHECKING:
-    from mlnotes import baselines, datasets, masks, metrics, optim
+    from mlnotes import baselines, datasets, experiments, masks, metrics, optim
     from mlnotes.completion import LabelCompleter
     from mlnotes.lrc import MLLRC, MLLRCCV
     from mlnotes.well import WELL
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "MLLRC",
@@ -22,6 +24,7 @@ __all__ = [
     "LabelCompleter",
     "baselines",
     "datasets",
+    "experiments",
     "masks",
     "metrics",
     "optim",
@@ -33,6 +36,8 @@ _HOMES = {
     "WELL": "well",
     "LabelCompleter": "completion",
 }
+
+_legacy.install()
 
 
 def __getattr__(name: str) -> Any:

@@ -12,6 +12,14 @@ from mlnotes._typing import Matrix
 
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
+# For the methods whose cost grows faster than their labels. At this size a
+# c x c matrix takes 0.8 GB, and they need many.
+MAX_LABELS = 10_000
+
+
+class TooManyLabels(MemoryError, ValueError):
+    """More labels are in use than a method can take."""
+
 
 def check_weight(value: Any, name: str, *, positive: bool = False) -> None:
     """Require a finite number that is non-negative, or else positive."""

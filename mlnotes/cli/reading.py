@@ -52,7 +52,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 def read_collection(path: str, args: argparse.Namespace) -> "Collection":
     """Read a file as the flags say."""
-    from mlnotes.datasets.files import inner_suffix
+    from mlnotes._files import inner_suffix
     from mlnotes.suggestions.collection import open_collection
 
     options: dict[str, Any] = {name: getattr(args, name) for name in _OPTIONS}

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 
+from mlnotes._blocks import row_blocks, sample_rows
 from mlnotes._kernels import median_width, rbf, squared_distances
 from mlnotes._typing import Array, Matrix
-from mlnotes.completion.blocks import blocks, some_rows
 
 MOST_LANDMARKS = 2000
 MOST_WORDS = 6000
@@ -41,7 +41,7 @@ class KernelBasis:
     def __init__(self, X: Matrix, rng: np.random.Generator) -> None:
         n = X.shape[0]
         self.landmarks = X[
-            some_rows(n, min(MOST_LANDMARKS, 2 * 10**8 // n), rng)
+            sample_rows(n, min(MOST_LANDMARKS, 2 * 10**8 // n), rng)
         ]
         if abs(X).max() == 0:  # no features: only the intercept is left
             self.landmarks = X[:1]
@@ -53,7 +53,7 @@ class KernelBasis:
         self.rotation = vectors[:, kept] / np.sqrt(self.squares)
         if len(distances) < n:
             gram = np.zeros((kept.sum(),) * 2)
-            for rows in blocks(n, len(distances)):
+            for rows in row_blocks(n, len(distances)):
                 Phi = self._columns(squared_distances(X[rows], self.landmarks))
                 gram += Phi.T @ Phi
             self.squares, vectors = np.linalg.eigh(gram)
@@ -63,7 +63,7 @@ class KernelBasis:
         """Return the kernel columns and the nearest landmarks of each row."""
         Phi = np.empty((X.shape[0], len(self.squares)), dtype=np.float32)
         anchors = []
-        for rows in blocks(X.shape[0], len(self.rotation)):
+        for rows in row_blocks(X.shape[0], len(self.rotation)):
             distances = squared_distances(X[rows], self.landmarks)
             Phi[rows] = self._columns(distances)
             anchors.append(_nearest(distances))
@@ -132,7 +132,7 @@ class Design:
         self.Phi, self.anchors = self.basis.describe(X)
         leverage = [
             self.basis.leverage(self.Phi[rows])
-            for rows in blocks(*self.Phi.shape)
+            for rows in row_blocks(*self.Phi.shape)
         ]
         self.leverage = np.vstack(leverage).clip(0, 0.999).astype(np.float32)
 

@@ -9,9 +9,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from mlnotes._blocks import row_blocks, sample_rows
 from mlnotes._typing import Array, Matrix
 from mlnotes.completion.bases import Design, Rows
-from mlnotes.completion.blocks import blocks, some_rows
 from mlnotes.completion.newton import fit_logistic
 
 # Weights of log ridge, ridge, log vote, log frequency and 1.
@@ -53,7 +53,7 @@ class Chance:
         self.votes = (design.anchors.T @ Y).toarray()
         self.voters = design.anchors.sum(axis=0)
 
-        rows = some_rows(self.n, min(5000, SAMPLE_CELLS // c), rng)
+        rows = sample_rows(self.n, min(5000, SAMPLE_CELLS // c), rng)
         self._fit_ridge(design, Y, rows)
         inputs = self._left_out_inputs(design, Y, rows)
         self.weights = fit_logistic(
@@ -63,7 +63,7 @@ class Chance:
     def left_out(self, design: Design, Y: Matrix) -> Array:
         """Return g for the training rows, none helped by its own labels."""
         g = np.empty(Y.shape, dtype=np.float32)
-        for rows in blocks(*Y.shape):
+        for rows in row_blocks(*Y.shape):
             g[rows] = self._chance(self._left_out_inputs(design, Y, rows))
         return g
 

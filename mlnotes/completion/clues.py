@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import logit
 from sklearn.utils.extmath import randomized_svd
 
+from mlnotes._blocks import row_blocks
 from mlnotes._typing import Array, Matrix
 from mlnotes.baselines.ease import zero_diagonal_regression
-from mlnotes.completion.blocks import blocks
 from mlnotes.completion.chance import soft_positive
 
 # Each clue, with the weight that it gets before any puzzle is seen.
@@ -48,7 +48,7 @@ class Sums:
     def of(cls, Y: Matrix, g: Array) -> Self:
         """Sum over the rows of the CSR labels ``Y`` and their chances."""
         alike, expected = np.zeros((2, Y.shape[1], Y.shape[1]))
-        for rows in blocks(len(g), 100):
+        for rows in row_blocks(len(g), 100):
             shown = Y[rows]
             share = g[rows] / g[rows].sum(axis=1, keepdims=True)
             others = shown.sum(axis=1)[:, None] - 1

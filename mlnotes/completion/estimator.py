@@ -7,6 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm.auto import tqdm
 
 from mlnotes._base import MultiLabelClassifier
+from mlnotes._blocks import row_blocks
 from mlnotes._checks import (
     check_same_rows,
     check_share,
@@ -16,7 +17,6 @@ from mlnotes._checks import (
 from mlnotes._labels import as_observed_csr
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 from mlnotes.completion.bases import Design
-from mlnotes.completion.blocks import blocks
 from mlnotes.completion.recipe import STAGES, complete
 from mlnotes.completion.scaling import Scaling
 from mlnotes.completion.self_check import hide_one_check
@@ -153,7 +153,7 @@ class LabelCompleter(MultiLabelClassifier):
         """
         X, Y = self._rows_to_score(X, Y)
         scores = np.empty((X.shape[0], len(self.classes_)))
-        for rows in blocks(*scores.shape):
+        for rows in row_blocks(*scores.shape):
             scores[rows] = self._recipe.predict(
                 self._basis.describe(self._scaling(X[rows])),
                 None if Y is None else Y[rows],

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mlnotes._blocks import row_blocks, sample_rows
 from mlnotes._typing import Array, Matrix
 from mlnotes.completion import counts, keep_rate
 from mlnotes.completion.bases import Design, Rows
-from mlnotes.completion.blocks import blocks, some_rows
 from mlnotes.completion.chance import Chance
 from mlnotes.completion.choice import choose, fit_choice
 from mlnotes.completion.clues import PRIOR, Clues, Sums
@@ -70,7 +70,7 @@ def complete(
 
     # Steps 4 and 5: how many are missing, from each row and in all.
     shown = np.diff(Y.indptr)
-    rows = some_rows(len(g), RATE_CELLS // g.shape[1], rng)
+    rows = sample_rows(len(g), RATE_CELLS // g.shape[1], rng)
     sample = g[rows], Y[rows].toarray()
     count: counts.IndependentLoss | counts.Quota
     if_quota = rate or keep_rate.quota_rate(*sample, puzzles, z)
@@ -98,7 +98,7 @@ def which_is_missing(
 ) -> tuple[Array, Array]:
     """Apply `choice.choose` to every row of Y."""
     q, log_total = np.empty(g.shape), np.empty(len(g))
-    for rows in blocks(*g.shape):
+    for rows in row_blocks(*g.shape):
         z = clues(Y[rows], g[rows]) @ weights.astype(np.float32)
         q[rows], log_total[rows] = choose(z, Y[rows].toarray() > 0)
     return q, log_total

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mlnotes._blocks import row_blocks
 from mlnotes._typing import Array, Matrix
-from mlnotes.completion.blocks import blocks
 
 
 def as_probability(expected: Array) -> Array:
@@ -31,7 +31,7 @@ def label_factors(q: Array, hidden: Array, Y: Matrix, quota: bool) -> Array:
     target += (hidden.sum() - target.sum()) * true / true.sum()
     predicted = sum(
         as_probability(hidden[rows, None] * q[rows]).sum(axis=0)
-        for rows in blocks(*q.shape)
+        for rows in row_blocks(*q.shape)
     )
     # Small totals are noisy: add five labels, both hidden and observed.
     prior = 5 + 5 * hidden.sum() / max(Y.nnz, 1)
@@ -40,7 +40,7 @@ def label_factors(q: Array, hidden: Array, Y: Matrix, quota: bool) -> Array:
 
 def spread(q: Array, hidden: Array, factors: Array, Y: Matrix) -> Array:
     """Share each row's hidden labels among its cells, overwriting q."""
-    for rows in blocks(*q.shape):
+    for rows in row_blocks(*q.shape):
         q[rows] = as_probability(hidden[rows, None] * q[rows] * factors)
     q[Y.nonzero()] = 1
     return q

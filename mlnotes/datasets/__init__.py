@@ -4,7 +4,7 @@ from mlnotes.datasets.catalogue import load
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.generators import make_digit_pictures, make_label_groups
 from mlnotes.datasets.reading import read
-from mlnotes.datasets.table import TableFeatures
+from mlnotes.features import TableFeatures
 
 __all__ = [
     "Dataset",

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from mlnotes._files import PathLike, inner_suffix, unpacked_name
 from mlnotes.datasets.dataset import Dataset
-from mlnotes.datasets.files import PathLike, inner_suffix, unpacked_name
 from mlnotes.datasets.formats.arff import read_arff
 from mlnotes.datasets.formats.common import Source, final_labels
 from mlnotes.datasets.formats.extreme import looks_like_extreme, read_extreme
 from mlnotes.datasets.formats.libsvm import looks_like_libsvm, read_libsvm
 from mlnotes.datasets.formats.matlab import read_matlab
-from mlnotes.datasets.table import read_table
 
 _READERS: dict[str, Callable[..., Dataset]] = {
     "ARFF": read_arff,
@@ -92,6 +91,8 @@ def read(
     source = Source(path)
     kind = _format(source)
     if kind == "table":
+        from mlnotes.tables import read_table  # which imports Dataset
+
         given = [*options] if test is None else [*options, "test"]
         _check_options(source, kind, read_table, given)
         del source  # It may hold the whole text.

@@ -10,7 +10,7 @@ from sklearn.preprocessing import MaxAbsScaler, StandardScaler, normalize
 from sklearn.utils.extmath import row_norms
 
 from mlnotes._typing import Matrix
-from mlnotes.datasets.table.features import TableFeatures
+from mlnotes.features.table import TableFeatures
 
 
 def feature_kind(X: Any) -> str:

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from mlnotes._files import atomic
 from mlnotes.experiments import summary, tables
 from mlnotes.experiments.sources import Source
 from mlnotes.experiments.store import Record
-from mlnotes.suggestions.outputs import atomic
 
 FORMAT = 1
 _FIRST = ["part", "dataset", "method", "ratio", "seed", "fold", "status"]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from mlnotes.suggestions.outputs import atomic
+from mlnotes._files import atomic
 
 FORMAT = 1
 Record = dict[str, Any]

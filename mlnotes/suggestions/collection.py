@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from mlnotes._files import PathLike, inner_suffix
 from mlnotes._labels import as_observed_csr
 from mlnotes._typing import Array, Matrix
 from mlnotes.datasets import Dataset, read
-from mlnotes.datasets.files import PathLike, inner_suffix
-from mlnotes.datasets.table.reader import Reading, open_table
+from mlnotes.tables.reader import Reading, open_table
 
 RARE = 5  # a label on fewer rows is too rare to learn
 _TABLES = (".csv", ".tsv", ".xlsx", ".jsonl")

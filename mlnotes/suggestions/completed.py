@@ -10,16 +10,16 @@ from typing import Any, BinaryIO
 
 from scipy import sparse
 
+from mlnotes._files import PathLike, read_bytes
 from mlnotes._typing import Matrix
-from mlnotes.datasets.files import PathLike, read_bytes
-from mlnotes.datasets.table.cells import flag
-from mlnotes.datasets.table.delimited import ONE_COLUMN
-from mlnotes.datasets.table.grid import MAX_CELLS
-from mlnotes.datasets.table.labels import flag_values
-from mlnotes.datasets.table.reader import Reading
-from mlnotes.datasets.table.tags import TagStyle
-from mlnotes.suggestions import writers
 from mlnotes.suggestions.collection import Collection
+from mlnotes.tables import writing
+from mlnotes.tables.cells import flag
+from mlnotes.tables.delimited import ONE_COLUMN
+from mlnotes.tables.grid import MAX_CELLS
+from mlnotes.tables.labels import flag_values
+from mlnotes.tables.reader import Reading
+from mlnotes.tables.tags import TagStyle
 
 # For each item that gains tags: the new text of each cell that changes.
 Changes = dict[int, dict[int, str]]
@@ -29,11 +29,11 @@ def check_completed(collection: Collection, path: PathLike) -> None:
     """Refuse, before any work, a table that would be too large to write."""
     if collection.reading:
         table = collection.reading.table
-        writers.check_fits(path, len(table.grid.rows), len(table.names))
+        writing.check_fits(path, len(table.grid.rows), len(table.names))
         return
     n, d = collection.data.X.shape
     width = 1 + d + collection.data.Y.shape[1]
-    writers.check_fits(path, n + 1, width)
+    writing.check_fits(path, n + 1, width)
     if n * width > MAX_CELLS:
         raise ValueError(
             f"--completed would have {n * width:,} cells, more than the limit "
@@ -47,26 +47,26 @@ def write_completed(
     """Write every row and column of the input, with the added tags."""
     reading = collection.reading
     if reading is None:
-        return writers.write_rows(stream, kind, _plain_rows(collection, added))
+        return writing.write_rows(stream, kind, _plain_rows(collection, added))
     grid, changes = reading.table.grid, _changes(reading, added)
     if kind == "xlsx" and grid.sheet:
         return _edit_workbook(stream, reading, changes)
     if kind == "jsonl" and grid.records:
-        return writers.write_records(stream, _records(reading, added, changes))
+        return writing.write_records(stream, _records(reading, added, changes))
     rows = _rows(reading, changes)
     if kind == "jsonl":
         items = (rows[i] for i in reading.table.items)
-        return writers.write_rows(
+        return writing.write_rows(
             stream, kind, chain([reading.table.names], items)
         )
     if kind == "xlsx":
-        return writers.write_rows(stream, kind, rows)
+        return writing.write_rows(stream, kind, rows)
     if grid.for_excel:  # without the mark, Excel misreads UTF-8
         stream.write(codecs.BOM_UTF8)
     delimiter = "," if grid.delimiter in ("", ONE_COLUMN) else grid.delimiter
-    if kind == "tsv" or writers.table_format(grid.path) == "tsv":
+    if kind == "tsv" or writing.table_format(grid.path) == "tsv":
         delimiter = "\t" if kind == "tsv" else ","
-    return writers.write_delimited(stream, rows, delimiter, grid.newline)
+    return writing.write_delimited(stream, rows, delimiter, grid.newline)
 
 
 def _additions(added: Matrix) -> Iterator[tuple[int, list[int]]]:
@@ -141,7 +141,7 @@ def _edit_workbook(
                 merged = sheet.merged_cells.ranges
                 name = sheet.cell(line, j + 1).coordinate
                 sheet.unmerge_cells(str(next(r for r in merged if name in r)))
-            writers.set_cell(sheet.cell(line, j + 1), typed.get(text, text))
+            writing.set_cell(sheet.cell(line, j + 1), typed.get(text, text))
     book.save(stream)
 
 

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import BinaryIO
 
-from mlnotes.datasets.files import PathLike, inner_suffix
-from mlnotes.suggestions import writers
+from mlnotes._files import PathLike, atomic, check_outputs, inner_suffix
 from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.completed import check_completed, write_completed
 from mlnotes.suggestions.methods import Completion
-from mlnotes.suggestions.outputs import atomic, check_outputs
 from mlnotes.suggestions.ranking import DEFAULT_TOP, Suggestions
 from mlnotes.suggestions.report import render_report
+from mlnotes.tables import writing
 
 STANDARD_OUTPUT = "-"
 
@@ -42,7 +41,7 @@ class Destinations:
         }
         check_outputs(paths, inputs)
         for path in filter(None, (self.output, self.completed)):
-            writers.table_format(path)
+            writing.table_format(path)
         # This also keeps it off the XML file that an ARFF file needs.
         if self.report and inner_suffix(self.report) in (".xml", ".xlsx"):
             raise ValueError(f"--report {self.report}: end the name in .html.")
@@ -51,7 +50,7 @@ class Destinations:
         """Refuse tables that their format cannot hold."""
         n, c = collection.observed.shape
         if self.output:
-            writers.check_fits(self.output, n * min(top or DEFAULT_TOP, c), 3)
+            writing.check_fits(self.output, n * min(top or DEFAULT_TOP, c), 3)
         if self.completed:
             check_completed(collection, self.completed)
 
@@ -64,17 +63,17 @@ class Destinations:
         """Write the files. None takes its name until all are complete."""
         with ExitStack() as stack:
             if self.output:
-                writers.check_fits(self.output, len(suggestions) + 1, 3)
+                writing.check_fits(self.output, len(suggestions) + 1, 3)
                 header = [("item", "tag", "score")]
-                writers.write_rows(
+                writing.write_rows(
                     _open(stack, self.output),
-                    writers.table_format(self.output),
+                    writing.table_format(self.output),
                     chain(header, suggestions.named(collection)),
                 )
             if self.completed:
                 write_completed(
                     _open(stack, self.completed),
-                    writers.table_format(self.completed),
+                    writing.table_format(self.completed),
                     collection,
                     completion.added,
                 )
@@ -87,4 +86,4 @@ def _open(stack: ExitStack, path: str) -> BinaryIO:
     if path == STANDARD_OUTPUT:
         return sys.stdout.buffer
     stream = stack.enter_context(atomic(path))
-    return stack.enter_context(writers.packed(stream, path))
+    return stack.enter_context(writing.packed(stream, path))

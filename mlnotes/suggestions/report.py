@@ -8,11 +8,11 @@ from string import Template
 import numpy as np
 
 from mlnotes._typing import Array
-from mlnotes.datasets.table.cells import quoted
 from mlnotes.suggestions import graph, verdict
 from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.methods import METHODS, Completion
 from mlnotes.suggestions.ranking import Suggestions
+from mlnotes.tables.cells import quoted
 
 # A browser labours over much more, and nobody reads it.
 MOST_ITEMS = 1000

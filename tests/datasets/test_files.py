@@ -5,7 +5,7 @@ import gzip
 
 import pytest
 
-from mlnotes.datasets import files
+from mlnotes import _files as files
 
 TEXT = "café,naïve €\r\n1,2\r\n"
 

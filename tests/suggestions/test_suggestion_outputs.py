@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from mlnotes._files import atomic
 from mlnotes.completion.self_check import SelfCheck
 from mlnotes.suggestions import ranking, report
 from mlnotes.suggestions.collection import open_collection
 from mlnotes.suggestions.destinations import Destinations
 from mlnotes.suggestions.methods import Completion
-from mlnotes.suggestions.outputs import atomic
 from mlnotes.suggestions.verdict import verdict
-from mlnotes.suggestions.writers import check_fits, guard
+from mlnotes.tables.writing import check_fits, guard
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 

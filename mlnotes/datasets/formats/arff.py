@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from mlnotes._files import PathLike
 from mlnotes._typing import Array, Matrix
 from mlnotes.datasets.dataset import Dataset
-from mlnotes.datasets.files import PathLike
 from mlnotes.datasets.formats.arff_header import Attribute, read_header
 from mlnotes.datasets.formats.arff_labels import label_columns, named_columns
 from mlnotes.datasets.formats.arff_rows import read_rows

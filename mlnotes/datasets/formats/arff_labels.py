@@ -6,7 +6,7 @@ from numbers import Integral
 from pathlib import Path
 from xml.parsers import expat
 
-from mlnotes.datasets.files import PathLike, unpacked_name
+from mlnotes._files import PathLike, unpacked_name
 from mlnotes.datasets.formats.arff_header import Header
 from mlnotes.datasets.formats.common import Source, shown
 

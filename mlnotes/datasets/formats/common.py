@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from mlnotes._files import PathLike, decode, fault, read_bytes
 from mlnotes._typing import Matrix
-from mlnotes.datasets.files import PathLike, decode, fault, read_bytes
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 5_000_000

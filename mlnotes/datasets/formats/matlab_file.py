@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from mlnotes.datasets.files import MAX_BYTES
+from mlnotes._files import MAX_BYTES
 from mlnotes.datasets.formats.common import Source
 
 _HEADER_BYTES = 128

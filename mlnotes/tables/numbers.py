@@ -7,8 +7,8 @@ from contextlib import suppress
 import numpy as np
 
 from mlnotes._typing import Array
-from mlnotes.datasets.table.cells import GAPS, quoted
-from mlnotes.datasets.table.layout import Table
+from mlnotes.tables.cells import GAPS, quoted
+from mlnotes.tables.layout import Table
 
 _DRESSED = re.compile(
     r"(?P<open>\()?(?P<sign>[-+])?(?P<before>[$€£¥₹]?) ?(?P<sign2>-)?"

@@ -6,7 +6,6 @@ columns become labels (``choosing``, ``labels``, ``tags``) and features
 (``columns``, ``numbers``).
 """
 
-from mlnotes.datasets.table.features import TableFeatures
-from mlnotes.datasets.table.reader import read_table
+from mlnotes.tables.reader import read_table
 
-__all__ = ["TableFeatures", "read_table"]
+__all__ = ["read_table"]

@@ -3,13 +3,13 @@
 import codecs
 import re
 
-from mlnotes.datasets import files
-from mlnotes.datasets.files import PathLike, fault
-from mlnotes.datasets.table.cells import quoted
-from mlnotes.datasets.table.delimited import read_delimited
-from mlnotes.datasets.table.grid import Grid
-from mlnotes.datasets.table.records import read_records
-from mlnotes.datasets.table.workbook import read_workbook
+from mlnotes import _files as files
+from mlnotes._files import PathLike, fault
+from mlnotes.tables.cells import quoted
+from mlnotes.tables.delimited import read_delimited
+from mlnotes.tables.grid import Grid
+from mlnotes.tables.records import read_records
+from mlnotes.tables.workbook import read_workbook
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _OTHER_SCRIPTS = "cp1251 or --encoding gbk"

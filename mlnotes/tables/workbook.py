@@ -7,10 +7,10 @@ import warnings
 import zipfile
 from typing import Any
 
-from mlnotes.datasets import files
-from mlnotes.datasets.files import PathLike, fault
-from mlnotes.datasets.table import grid as limits
-from mlnotes.datasets.table.grid import Grid, check_limit
+from mlnotes import _files as files
+from mlnotes._files import PathLike, fault
+from mlnotes.tables import grid as limits
+from mlnotes.tables.grid import Grid, check_limit
 
 # A formula that no spreadsheet has computed yet, as libraries write them.
 _UNCOMPUTED = re.compile(

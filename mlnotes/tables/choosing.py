@@ -3,12 +3,12 @@
 from collections import Counter
 from itertools import pairwise
 
-from mlnotes.datasets.table import names
-from mlnotes.datasets.table.cells import GAPS, flag, fold, quoted
-from mlnotes.datasets.table.labels import is_flags, wrong_cell
-from mlnotes.datasets.table.layout import Table
-from mlnotes.datasets.table.numbers import looks_numeric
-from mlnotes.datasets.table.tags import is_multivalued, looks_like_tags
+from mlnotes.tables import names
+from mlnotes.tables.cells import GAPS, flag, fold, quoted
+from mlnotes.tables.labels import is_flags, wrong_cell
+from mlnotes.tables.layout import Table
+from mlnotes.tables.numbers import looks_numeric
+from mlnotes.tables.tags import is_multivalued, looks_like_tags
 
 _FLAGS = (
     "name the column of tags with --tags, or the 0/1 columns with --labels"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from mlnotes.datasets.files import PathLike, fault
+from mlnotes._files import PathLike, fault
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 100_000

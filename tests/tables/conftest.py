@@ -1,6 +1,6 @@
 import pytest
 
-from mlnotes.datasets.table import read_table
+from mlnotes.tables import read_table
 
 
 @pytest.fixture

@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from mlnotes.datasets.table import names
-from mlnotes.datasets.table.cells import (
+from mlnotes._words import count_words
+from mlnotes.tables import names
+from mlnotes.tables.cells import (
     GAPS,
     flag,
     fold,
@@ -18,11 +19,10 @@ from mlnotes.datasets.table.cells import (
     quoted,
     usual_spellings,
 )
-from mlnotes.datasets.table.labels import is_flags
-from mlnotes.datasets.table.layout import Table
-from mlnotes.datasets.table.numbers import looks_numeric, read_numbers
-from mlnotes.datasets.table.tags import looks_like_tags
-from mlnotes.datasets.table.text import count_words
+from mlnotes.tables.labels import is_flags
+from mlnotes.tables.layout import Table
+from mlnotes.tables.numbers import looks_numeric, read_numbers
+from mlnotes.tables.tags import looks_like_tags
 
 Columns: TypeAlias = str | int | Sequence[str | int] | None
 

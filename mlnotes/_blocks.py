@@ -7,14 +7,18 @@ import numpy as np
 from mlnotes._typing import Array
 
 BLOCK_CELLS = 500_000
+# Thinner blocks would make matrix products slow.
+_FEWEST_ROWS = 64
 
 
-def blocks(n_rows: int, n_columns: int) -> Iterator[slice]:
-    """Slices that cover the rows, of about `BLOCK_CELLS` cells each."""
-    step = max(64, BLOCK_CELLS // max(n_columns, 1))
+def row_blocks(
+    n_rows: int, n_columns: int, cells: int = BLOCK_CELLS
+) -> Iterator[slice]:
+    """Slices that cover the rows, of about ``cells`` cells each."""
+    step = max(_FEWEST_ROWS, cells // max(n_columns, 1))
     return (slice(k, k + step) for k in range(0, n_rows, step))
 
 
-def some_rows(n_rows: int, most: int, rng: np.random.Generator) -> Array:
+def sample_rows(n_rows: int, most: int, rng: np.random.Generator) -> Array:
     """All the rows, or ``most`` of them at random (but at least 200)."""
     return np.sort(rng.permutation(n_rows)[: max(most, 200)])

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from mlnotes._typing import Matrix
-from mlnotes.datasets.table import grid as limits
-from mlnotes.datasets.table import names
-from mlnotes.datasets.table.cells import flag, fold, quoted, usual_spellings
-from mlnotes.datasets.table.layout import Table
-from mlnotes.datasets.table.tags import TagStyle
+from mlnotes.tables import grid as limits
+from mlnotes.tables import names
+from mlnotes.tables.cells import flag, fold, quoted, usual_spellings
+from mlnotes.tables.layout import Table
+from mlnotes.tables.tags import TagStyle
 
 
 def flag_values(cells: list[str], name: str) -> dict[str, float | None]:

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
-from mlnotes.datasets.files import PathLike, inner_suffix
-from mlnotes.datasets.table.cells import FORMULA_STARTS
+from mlnotes._files import PathLike, inner_suffix
+from mlnotes.tables.cells import FORMULA_STARTS
 
 _FORMATS = {
     ".tsv": "tsv",

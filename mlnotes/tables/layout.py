@@ -6,10 +6,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from mlnotes.datasets.files import fault
-from mlnotes.datasets.table import names
-from mlnotes.datasets.table.cells import clean, flag, fold, is_date, quoted
-from mlnotes.datasets.table.grid import Grid
+from mlnotes._files import fault
+from mlnotes.tables import names
+from mlnotes.tables.cells import clean, flag, fold, is_date, quoted
+from mlnotes.tables.grid import Grid
 
 _SEARCHED = 40  # rows among which the header is looked for
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")

@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from mlnotes.datasets.table.cells import clean, fold, quoted
-from mlnotes.datasets.table.layout import Table
+from mlnotes.tables.cells import clean, fold, quoted
+from mlnotes.tables.layout import Table
 
 # Each separator with its other forms, the least likely inside a tag first.
 _FORMS = {"|": "|｜", ";": ";；؛", "\n": "\n", ",": ",，、،"}

@@ -10,9 +10,9 @@ import openpyxl
 import pytest
 from numpy.testing import assert_array_equal
 
+from mlnotes import _files as files
 from mlnotes import datasets
-from mlnotes.datasets import files
-from mlnotes.datasets.table import grid
+from mlnotes.tables import grid
 
 CLEAN = """id,title,price,tags
 007,"Pointers, again",1.5,c++|NA

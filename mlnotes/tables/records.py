@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
-from mlnotes.datasets.files import PathLike, fault
-from mlnotes.datasets.table import grid as limits
-from mlnotes.datasets.table import names
-from mlnotes.datasets.table.grid import Grid, check_limit
+from mlnotes._files import PathLike, fault
+from mlnotes.tables import grid as limits
+from mlnotes.tables import names
+from mlnotes.tables.grid import Grid, check_limit
 
 _Objects: TypeAlias = Iterator[tuple[dict[str, Any], int]]  # with their lines
 _BETWEEN = re.compile(r"(?:[\s,\ufeff]+|(?://|```)[^\r\n]*)*+")

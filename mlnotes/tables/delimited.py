@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
-from mlnotes.datasets.files import MAX_BYTES, PathLike, fault
-from mlnotes.datasets.table import grid as limits
-from mlnotes.datasets.table import names
-from mlnotes.datasets.table.grid import Grid, check_limit
+from mlnotes._files import MAX_BYTES, PathLike, fault
+from mlnotes.tables import grid as limits
+from mlnotes.tables import names
+from mlnotes.tables.grid import Grid, check_limit
 
 DELIMITERS = "\t;,|"
 ONE_COLUMN = "\x1f"  # a delimiter that no text holds

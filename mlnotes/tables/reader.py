@@ -7,24 +7,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlnotes import _files as files
 from mlnotes._checks import require_memory
+from mlnotes._files import PathLike, fault
 from mlnotes._typing import Matrix
-from mlnotes.datasets import files
 from mlnotes.datasets.dataset import Dataset
-from mlnotes.datasets.files import PathLike, fault
-from mlnotes.datasets.table import columns as kinds
-from mlnotes.datasets.table.cells import quoted
-from mlnotes.datasets.table.choosing import find_labels
-from mlnotes.datasets.table.columns import Columns
-from mlnotes.datasets.table.grid import Grid, NoTable
-from mlnotes.datasets.table.labels import (
+from mlnotes.tables import columns as kinds
+from mlnotes.tables.cells import quoted
+from mlnotes.tables.choosing import find_labels
+from mlnotes.tables.columns import Columns
+from mlnotes.tables.grid import Grid, NoTable
+from mlnotes.tables.labels import (
     read_flags,
     read_tags,
     refuse_tags_as_header,
 )
-from mlnotes.datasets.table.layout import Table, find_table
-from mlnotes.datasets.table.opening import read_grids
-from mlnotes.datasets.table.tags import TagStyle, find_style
+from mlnotes.tables.layout import Table, find_table
+from mlnotes.tables.opening import read_grids
+from mlnotes.tables.tags import TagStyle, find_style
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlnotes._typing import Array, Matrix, MatrixLike
-from mlnotes.datasets.table.text import TextWeights
+from mlnotes.features.text import TextWeights
 
 _BESIDE_TEXT = 0.5  # typical length of a row's numbers, or of its categories
 _MAX_CATEGORIES = 1000
