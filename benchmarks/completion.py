@@ -14,10 +14,10 @@ from tqdm import tqdm
 
 from benchmarks.harness import Row, write_results
 from mlnotes import baselines, datasets, masks, metrics
-from mlnotes.completion.bases import Design
-from mlnotes.completion.recipe import complete, which_is_missing
+from mlnotes.completion.design_matrix import Design
+from mlnotes.completion.model import complete, which_is_missing
 from mlnotes.completion.scaling import Scaling
-from mlnotes.completion.spread import best_cut_off
+from mlnotes.completion.probabilities import best_cut_off
 
 ROWS = 1500
 MASKS = {"quota": masks.keep_per_row, "random": masks.keep_at_random}

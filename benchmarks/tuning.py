@@ -16,7 +16,7 @@ from benchmarks.harness import Row, best_times, in_child
 from mlnotes import MLLRCCV, baselines, datasets, metrics
 from mlnotes._typing import Array, Matrix
 from mlnotes.experiments.summary import published
-from mlnotes.lrc.scaling import Scaler
+from mlnotes.features.scaling import Scaler
 
 MEASURES = ("ranking_loss", "one_error", "coverage", "macro_auc")
 IN_THE_PAPER = ("emotions", "scene", "enron", "bibtex")
@@ -71,7 +71,7 @@ def cross_validate(method: str, X: Matrix, Y: Array) -> dict[str, float]:
     folds = []
     for train, test in KFold(5, shuffle=True, random_state=0).split(X):
         # The others get the scaling that MLLRCCV does for itself.
-        rows = X if method == "MLLRCCV" else Scaler(X[train])(X)
+        rows = X if method == "MLLRCCV" else Scaler().fit(X[train]).transform(X)
         model = METHODS[method]()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UndefinedMetricWarning)

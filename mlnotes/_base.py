@@ -9,8 +9,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlnotes import metrics
-from mlnotes._checks import check_same_rows
-from mlnotes._labels import as_observed
+from mlnotes._checks import check_magnitude, check_same_rows, require_memory
+from mlnotes._labels import as_observed, as_observed_csr, labels_in_use
+from mlnotes._legacy.state import upgrade
 from mlnotes._typing import Array, Matrix, MatrixLike
 
 
@@ -21,6 +22,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     ``decision_function``, which starts with ``_new_rows`` and is positive
     where a label is predicted.
     """
+
+    _reads_features = True
 
     def predict(self, X: MatrixLike) -> Array:
         """Return the 0/1 matrix of predicted labels, of shape (n, c)."""
@@ -43,7 +46,10 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
                     "categories or gaps into features."
                 )
             raise
-        return sparse.csr_array(X) if sparse.issparse(X) else X
+        X = sparse.csr_array(X) if sparse.issparse(X) else X
+        if self._reads_features:
+            check_magnitude(X, getattr(self, "feature_names_in_", None))
+        return X
 
     def _training_data(
         self, X: MatrixLike, y: MatrixLike, *, reset: bool = True
@@ -56,6 +62,21 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
             self.classes_ = np.arange(Y.shape[1])
         return X, Y
 
+    def _training_data_in_use(
+        self, X: MatrixLike, y: MatrixLike, *, reset: bool = True
+    ) -> tuple[Matrix, Array, Array]:
+        """The same without the labels that no row has, and those kept."""
+        Y: Matrix = (as_observed_csr if sparse.issparse(y) else as_observed)(y)
+        used = labels_in_use(Y, type(self).__name__)
+        X = self._features(X, reset=reset)
+        check_same_rows(X, Y)
+        if reset:
+            self.classes_ = np.arange(Y.shape[1])
+        self._check_label_count(Y)
+        Y = Y if len(used) == Y.shape[1] else Y[:, used]
+        require_memory(8 * np.prod(Y.shape), f"Y of shape {Y.shape}")
+        return X, Y.toarray() if sparse.issparse(Y) else Y, used
+
     def _new_rows(self, X: MatrixLike) -> Matrix:
         """Return the features of rows to score with a fitted model."""
         check_is_fitted(self)
@@ -67,6 +88,10 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
                 f"Y has {Y.shape[1]} labels, but the model was fitted with "
                 f"{len(self.classes_)}."
             )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        upgrade(self)
 
     def __sklearn_tags__(self) -> Tags:
         tags: Any = super().__sklearn_tags__()

@@ -15,6 +15,7 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 # For the methods whose cost grows faster than their labels. At this size a
 # c x c matrix takes 0.8 GB, and they need many.
 MAX_LABELS = 10_000
+_LARGEST_FEATURE = 1e145
 
 
 class TooManyLabels(MemoryError, ValueError):
@@ -74,6 +75,31 @@ def check_symmetric(A: Matrix, name: str) -> None:
             f"{name} must be symmetric, but entry ({i}, {j}) is {A[i, j]:g} "
             f"and entry ({j}, {i}) is {A[j, i]:g}."
         )
+
+
+def check_label_limit(c: int, method: str) -> None:
+    """Refuse more labels in use than `MAX_LABELS`."""
+    if c > MAX_LABELS:
+        raise TooManyLabels(
+            f"{c:,} labels are in use, and {method} takes at most "
+            f"{MAX_LABELS:,}. Leave out the rarest labels."
+        )
+
+
+def check_magnitude(X: Matrix, names: Any = None) -> None:
+    """Refuse a feature whose square, summed over the rows, would overflow."""
+    if max(X.max(), -X.min()) > _LARGEST_FEATURE:
+        i, j = divmod(int(abs(X).argmax()), X.shape[1])
+        raise ValueError(
+            f"{column_name(j, names)} of X holds {X[i, j]:g}, and numbers "
+            f"beyond {_LARGEST_FEATURE:g} cannot be squared and summed. "
+            "Rescale it; if that is a code for a missing value, replace it."
+        )
+
+
+def column_name(j: int, names: Any = None) -> str:
+    """How a message begins that is about column j."""
+    return f"Column {j}" if names is None else f"Column {j} ({names[j]!r})"
 
 
 def require_memory(n_bytes: float, what: str, advice: str = "") -> None:

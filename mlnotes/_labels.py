@@ -1,11 +1,12 @@
 """The one reading of a label matrix: 1 present, 0 absent, NaN unknown."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 
-from mlnotes._checks import require_memory
+from mlnotes._checks import check_label_limit, require_memory
 from mlnotes._typing import Array, Matrix, MatrixLike
 
 _FORMAT = (
@@ -54,6 +55,33 @@ def as_observed_csr(Y: MatrixLike, name: str = "Y") -> Matrix:
         implicit_zeros=cells.nnz < np.prod(Y.shape),
     )
     return sparse.csr_array(cells == 1, dtype=float)
+
+
+def labels_in_use(Y: Matrix, method: str) -> Array:
+    """The columns of observed labels Y that hold a 1, or else the first.
+
+    A ``method`` that works on these alone pays nothing for the others.
+    """
+    used = np.flatnonzero(Y.sum(axis=0))
+    check_label_limit(len(used), method)
+    return used if len(used) else np.arange(1)
+
+
+def with_unused_labels(
+    A: Array, used: Array, c: int, *, square: bool = False
+) -> Array:
+    """Give the last axis of A (or both) a place for all c labels, with 0s.
+
+    Zeros that are never written take no memory.
+    """
+    if len(used) == c:
+        return A
+    shape = (c, c) if square else (*A.shape[:-1], c)
+    what = f"A matrix of shape {shape}"
+    require_memory(8 * math.prod(shape), what, "Leave out the unused labels.")
+    whole = np.zeros(shape, dtype=A.dtype)
+    whole[np.ix_(used, used) if square else (..., used)] = A
+    return whole
 
 
 def _as_floats(Y: MatrixLike, name: str) -> Array:

@@ -12,6 +12,20 @@ from typing import Any
 
 # Under "mlnotes.": each old module, and where each of its names is now.
 MOVED: dict[str, dict[str, str]] = {
+    "completion.bases": {
+        "KernelBasis": "_legacy.kernel_basis.UnorderedKernelBasis",
+        "WordBasis": "completion.design_matrix.WordBasis",
+    },
+    "completion.chance": {"Chance": "completion.from_features.Chance"},
+    "completion.clues": {"Clues": "completion.cooccurrence.Clues"},
+    "completion.counts": {
+        "IndependentLoss": "completion.how_many.IndependentLoss",
+        "Quota": "completion.how_many.Quota",
+    },
+    "completion.recipe": {"Recipe": "completion.model.Recipe"},
+    "completion.scaling": {"Scaling": "_legacy.scalers.CompleterScaler"},
+    "lrc.scaling": {"Scaler": "_legacy.scalers.TunedScaler"},
+    "lrc.statistics": {"Statistics": "regression.statistics.Statistics"},
     "datasets.table": {},
     "datasets.table.features": {
         "TableFeatures": "features.table.TableFeatures"

@@ -11,6 +11,7 @@ from mlnotes.baselines.do_nothing import DoNothing
 from mlnotes.baselines.ease import EASE
 from mlnotes.baselines.elkan_noto import ElkanNoto
 from mlnotes.baselines.iterative_svm import IterativeSVM
+from mlnotes.baselines.kernel_ridge import KernelRidge
 from mlnotes.baselines.label_frequency import LabelFrequency
 from mlnotes.baselines.lsg21 import LSG21
 from mlnotes.baselines.mlknn import MLkNN
@@ -27,6 +28,7 @@ __all__ = [
     "DoNothing",
     "ElkanNoto",
     "IterativeSVM",
+    "KernelRidge",
     "LabelFrequency",
     "MLkNN",
     "RankSVM",

@@ -1,31 +1,53 @@
-"""What the linear baselines share: centring and one decomposition."""
+"""What the linear baselines share: one decomposition, and tuned ridge."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import clone
 
+from mlnotes import metrics
 from mlnotes._base import MultiLabelClassifier
 from mlnotes._checks import require_memory
 from mlnotes._typing import Array, MatrixLike
+from mlnotes.regression.centring import centre
+from mlnotes.regression.eigenbasis import Eigenbasis, principal_axes
+from mlnotes.regression.leave_one_out import RidgePath
+from mlnotes.regression.tuning import best_penalty
 
 
-class Axes(NamedTuple):
-    """``X'X = V diag(squares) V'``, without the zero eigenvalues."""
-
-    squares: Array
-    V: Array
+def _squared_error(Y: Array, scores: Array) -> tuple[float, ...]:
+    return (float(np.mean((Y - scores) ** 2)),)
 
 
-def principal_axes(X: Array) -> Axes:
-    """Decompose ``X'X``, through ``XX'`` if that is smaller."""
-    wide = X.shape[1] > X.shape[0]
-    squares, V = np.linalg.eigh(X @ X.T if wide else X.T @ X)
-    kept = squares > 1e-14 * squares[-1]
-    squares, V = squares[kept], V[:, kept]
-    return Axes(squares, X.T @ V / np.sqrt(squares) if wide else V)
+def _ranking_loss(Y: Array, scores: Array) -> tuple[float, ...]:
+    """Squared error settles ties, and decides if no row has a ranking."""
+    ranked = np.ptp(Y, axis=1).any()
+    loss = metrics.ranking_loss(Y, scores) if ranked else 0.0
+    return loss, *_squared_error(Y, scores)
+
+
+CRITERIA = {"squared_error": _squared_error, "ranking_loss": _ranking_loss}
+
+
+def tuned_penalty(
+    X: Array, Y: Array, axes: Eigenbasis, criterion: str = "squared_error"
+) -> float:
+    """Ridge's best penalty by leave-one-out, for a centred X.
+
+    The candidates are thirds of a decade around the mean eigenvalue. If a few
+    long columns make that mean, they go on down to suit the others.
+    """
+    squares = axes.values
+    if squares.size == 0:
+        return 1.0
+    below = np.log10(
+        np.quantile(squares, 0.5, method="lower") / squares.mean()
+    )
+    steps = np.arange(min(-12, np.floor(3 * below) - 6), 10)
+    penalties = squares.mean() * 10 ** (steps / 3)
+    path = RidgePath.of_axes(X, axes, Y)
+    return best_penalty(path, CRITERIA[criterion], penalties).penalty
 
 
 class LinearClassifier(MultiLabelClassifier):
@@ -60,13 +82,13 @@ class LinearClassifier(MultiLabelClassifier):
         """Return the scores minus one half, of shape (n, c)."""
         return self._new_rows(X) @ self.coef_.T + self.intercept_ - 0.5
 
-    def _weights(self, X: Array, Y: Array, axes: Axes) -> Array:
+    def _weights(self, X: Array, Y: Array, axes: Eigenbasis) -> Array:
         """Return W, of shape (d, c), for centred X and 0/1 labels Y."""
         raise NotImplementedError
 
     def _decompose(
         self, X: MatrixLike, y: MatrixLike
-    ) -> tuple[Array, Array, Array, Axes]:
+    ) -> tuple[Array, Array, Array, Eigenbasis]:
         X, Y = self._training_data(X, y)
         n, d = X.shape
         require_memory(
@@ -74,13 +96,10 @@ class LinearClassifier(MultiLabelClassifier):
             f"{type(self).__name__} on {n:,} rows and {d:,} features",
             "Use fewer features, for example with TruncatedSVD.",
         )
-        X = X.toarray() if sparse.issparse(X) else X
-        # A constant feature must become exactly zero, not rounding noise.
-        mean = np.where(np.ptp(X, axis=0) > 0, X.mean(axis=0), X[0])
-        X = X - mean
+        X, mean = centre(X)
         return X, Y, mean, principal_axes(X)
 
-    def _fit(self, X: Array, Y: Array, mean: Array, axes: Axes) -> Self:
+    def _fit(self, X: Array, Y: Array, mean: Array, axes: Eigenbasis) -> Self:
         W = self._weights(X, Y, axes)
         self.coef_ = W.T
         self.intercept_ = Y.mean(axis=0) - mean @ W

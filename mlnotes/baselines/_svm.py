@@ -10,13 +10,15 @@ from sklearn.utils.extmath import safe_sparse_dot
 
 from mlnotes._base import MultiLabelClassifier
 from mlnotes._checks import (
-    check_choice,
-    check_symmetric,
     check_weight,
-    require_memory,
 )
-from mlnotes._kernels import median_width, rbf, squared_distances
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
+from mlnotes.regression.kernels import (
+    check_kernel,
+    rbf,
+    squared_distances,
+    training_kernel,
+)
 
 
 class KernelClassifier(MultiLabelClassifier):
@@ -40,25 +42,15 @@ class KernelClassifier(MultiLabelClassifier):
     ) -> tuple[Array, Array]:
         """Return the kernel matrix of the training rows, and their labels."""
         check_weight(self.C, "C", positive=True)
-        check_choice(self.kernel, "kernel", ("rbf", "linear", "precomputed"))
-        if self.width != "auto":
-            check_weight(self.width, "width", positive=True)
+        check_kernel(self.kernel, self.width)
         X, Y = self._training_data(X, y)
-        require_memory(
-            8 * 4 * len(Y) ** 2,
-            f"{type(self).__name__} on {len(Y):,} rows",
-            "Fit it on a sample of the rows.",
-        )
-        if self.kernel == "precomputed":
-            check_symmetric(X, "A precomputed kernel")
-            return self._kernel(X), Y
-        self.X_fit_ = X.copy()
-        if self.kernel == "linear":
-            return self._kernel(X), Y
-        squared = squared_distances(X)
-        auto = self.width == "auto"
-        self.width_ = median_width(squared) if auto else self.width
-        return rbf(squared, self.width_), Y
+        method, advice = type(self).__name__, "Fit it on a sample of the rows."
+        K, width = training_kernel(X, self.kernel, self.width, method, advice)
+        if self.kernel != "precomputed":
+            self.X_fit_ = X.copy()
+        if width is not None:
+            self.width_ = width
+        return K, Y
 
     def _kernel(self, X: Matrix) -> Array:
         if self.kernel == "precomputed":

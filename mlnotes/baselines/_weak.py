@@ -1,9 +1,38 @@
 """What the baselines that complete their training labels share."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mlnotes._base import MultiLabelClassifier
-from mlnotes._typing import Array
+from mlnotes._checks import check_share
+from mlnotes._typing import Array, MatrixLike
+
+
+def hidden_posterior(g: ArrayLike, keep_rate: ArrayLike) -> Array:
+    """The chance that a cell which is not observed hides a label.
+
+    It is ``(1 - r) / r * g / (1 - g)``, capped at 1, if every true label
+    is observed with the same chance r. With r = 1 nothing is hidden.
+
+    Parameters
+    ----------
+    g : array-like
+        The chance that each cell is observed; clipped to [0, 1].
+    keep_rate : float or array-like
+        r, above 0 and at most 1. It is broadcast against g.
+
+    Examples
+    --------
+    >>> hidden_posterior([0.0, 0.2, 0.6], 0.5)
+    array([0.  , 0.25, 1.  ])
+    """
+    g, r = np.clip(g, 0.0, 1.0), np.asarray(keep_rate, dtype=float)
+    if not ((r > 0) & (r <= 1)).all():
+        raise ValueError(
+            f"keep_rate must be above 0 and at most 1, got {keep_rate!r}."
+        )
+    hidden, unobserved = (1 - r) / r * g, 1 - g
+    return hidden / np.maximum(np.maximum(unobserved, hidden), 1e-300)
 
 
 class WeakLabelClassifier(MultiLabelClassifier):
@@ -13,3 +42,22 @@ class WeakLabelClassifier(MultiLabelClassifier):
         """Record the scores, and add labels without removing any."""
         self.scores_ = scores
         self.transduction_ = np.logical_or(Y, added).astype(int)
+
+
+class FeaturelessClassifier(WeakLabelClassifier):
+    """It completes from the labels alone, given their keep rate."""
+
+    _reads_features = False
+    keep_rate: float | None
+
+    def decision_function(self, X: MatrixLike) -> Array:
+        """Return ``frequency_ / keep_rate - 1/2`` for every row of X."""
+        n = self._new_rows(X).shape[0]
+        return np.tile(self.frequency_ / self.keep_rate_ - 0.5, (n, 1))
+
+    def _complete_from_chance(self, Y: Array, g: Array) -> None:
+        """Add the labels that g, the chance of being observed, implies."""
+        self.keep_rate_ = 1.0 if self.keep_rate is None else self.keep_rate
+        check_share(self.keep_rate_, "keep_rate")
+        self.frequency_ = Y.mean(axis=0)
+        self._complete(Y, g, hidden_posterior(g, self.keep_rate_) > 0.5)

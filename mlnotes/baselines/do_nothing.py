@@ -23,6 +23,8 @@ class DoNothing(WeakLabelClassifier):
            [0, 0]])
     """
 
+    _reads_features = False
+
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit to labels y of shape (n, c); X only has to match in rows."""
         _, Y = self._training_data(X, y)

@@ -3,45 +3,21 @@
 Steck, "Embarrassingly shallow autoencoders for sparse data", WWW 2019.
 """
 
-import numpy as np
+from typing import Self
 
-from mlnotes._checks import check_weight
-from mlnotes._typing import Array
-from mlnotes.baselines.label_frequency import LabelFrequency
-
-
-def zero_diagonal_regression(G: Array, penalty: float) -> Array:
-    """Minimise ``|Y - YB|^2 + penalty |B|^2`` with a zero diagonal in B.
-
-    Parameters
-    ----------
-    G : ndarray of shape (c, c)
-        ``Y'Y``.
-    penalty : float
-        Positive.
-
-    Returns
-    -------
-    B : ndarray of shape (c, c)
-        Column j predicts label j from the others.
-
-    Examples
-    --------
-    >>> zero_diagonal_regression(np.array([[3, 2], [2, 4]]), 1).round(6)
-    array([[0. , 0.5],
-           [0.4, 0. ]])
-    """
-    check_weight(penalty, "penalty", positive=True)
-    identity = np.eye(len(G))
-    inverse = np.linalg.inv(G + penalty * identity)
-    return identity - inverse / inverse.diagonal()
+from mlnotes._checks import require_memory
+from mlnotes._labels import with_unused_labels
+from mlnotes._typing import MatrixLike
+from mlnotes.baselines._weak import FeaturelessClassifier
+from mlnotes.regression.zero_diagonal import zero_diagonal_regression
 
 
-class EASE(LabelFrequency):
+class EASE(FeaturelessClassifier):
     """Score each cell from the other labels of its row, without features.
 
     A new row shows no labels, so ``decision_function`` can only give the
     label frequencies. To score rows that have labels, use ``Y @ B_``.
+    At most 10,000 labels may be in use.
 
     Parameters
     ----------
@@ -63,7 +39,7 @@ class EASE(LabelFrequency):
 
     Examples
     --------
-    >>> X, Y = np.zeros((4, 1)), [[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1]]
+    >>> X, Y = [[0]] * 4, [[1, 1, 0], [1, 1, 0], [1, 0, 0], [0, 0, 1]]
     >>> EASE(penalty=1, keep_rate=0.5).fit(X, Y).transduction_[2]
     array([1, 1, 0])
     """
@@ -74,6 +50,15 @@ class EASE(LabelFrequency):
         self.penalty = penalty
         self.keep_rate = keep_rate
 
-    def _observed_chance(self, Y: Array) -> Array:
-        self.B_ = zero_diagonal_regression(Y.T @ Y, self.penalty)
-        return Y @ self.B_
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Fit to labels y of shape (n, c); X only has to match in rows."""
+        _, Y, used = self._training_data_in_use(X, y)
+        require_memory(40 * len(used) ** 2, f"EASE on {len(used):,} labels")
+        B, c = (
+            zero_diagonal_regression(Y.T @ Y, self.penalty),
+            len(self.classes_),
+        )
+        self.B_ = with_unused_labels(B, used, c, square=True)
+        g = with_unused_labels(Y @ B, used, c)
+        self._complete_from_chance(with_unused_labels(Y, used, c), g)
+        return self

@@ -4,13 +4,11 @@ from typing import Self
 
 import numpy as np
 
-from mlnotes._checks import check_share
-from mlnotes._typing import Array, MatrixLike
-from mlnotes.baselines._weak import WeakLabelClassifier
-from mlnotes.baselines.elkan_noto import hidden_posterior
+from mlnotes._typing import MatrixLike
+from mlnotes.baselines._weak import FeaturelessClassifier
 
 
-class LabelFrequency(WeakLabelClassifier):
+class LabelFrequency(FeaturelessClassifier):
     """Give every row the same scores: the labels' observed frequencies.
 
     Parameters
@@ -42,17 +40,5 @@ class LabelFrequency(WeakLabelClassifier):
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit to labels y of shape (n, c); X only has to match in rows."""
         _, Y = self._training_data(X, y)
-        self.keep_rate_ = 1.0 if self.keep_rate is None else self.keep_rate
-        check_share(self.keep_rate_, "keep_rate")
-        self.frequency_ = Y.mean(axis=0)
-        g = self._observed_chance(Y)
-        self._complete(Y, g, hidden_posterior(g, self.keep_rate_) > 0.5)
+        self._complete_from_chance(Y, np.tile(Y.mean(axis=0), (len(Y), 1)))
         return self
-
-    def decision_function(self, X: MatrixLike) -> Array:
-        """Return ``frequency_ / keep_rate - 1/2`` for every row of X."""
-        n = self._new_rows(X).shape[0]
-        return np.tile(self.frequency_ / self.keep_rate_ - 0.5, (n, 1))
-
-    def _observed_chance(self, Y: Array) -> Array:
-        return np.tile(self.frequency_, (len(Y), 1))

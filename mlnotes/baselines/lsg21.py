@@ -14,14 +14,16 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from mlnotes._checks import (
     check_count,
+    check_label_limit,
     check_symmetric,
     check_weight,
     require_memory,
 )
 from mlnotes._typing import Array
-from mlnotes.baselines._linear import Axes, LinearClassifier, principal_axes
+from mlnotes.baselines._linear import LinearClassifier
 from mlnotes.optim.prox import shrink_columns
 from mlnotes.optim.result import Result, finish
+from mlnotes.regression.eigenbasis import Eigenbasis, principal_axes
 
 
 def label_similarity(Y: Array, cutoff: float = 0.1) -> Array:
@@ -50,7 +52,7 @@ def solve_lsg21(
     *,
     tol: float = 1e-3,
     max_iter: int = 5000,
-    axes: Axes | None = None,
+    axes: Eigenbasis | None = None,
 ) -> Result:
     """Minimise `lsg21_objective` by ADMM.
 
@@ -70,7 +72,7 @@ def solve_lsg21(
         Stop when both residuals of ADMM, relative, are below this.
     max_iter : int
         The limit on iterations. Reaching it warns.
-    axes : Axes, optional
+    axes : Eigenbasis, optional
         ``principal_axes(X)``, if it is at hand.
 
     Returns
@@ -190,8 +192,9 @@ class LSG21(LinearClassifier):
         self.tol = tol
         self.max_iter = max_iter
 
-    def _weights(self, X: Array, Y: Array, axes: Axes) -> Array:
+    def _weights(self, X: Array, Y: Array, axes: Eigenbasis) -> Array:
         check_weight(self.cutoff, "cutoff")
+        check_label_limit(Y.shape[1], "LSG21")
         A = label_similarity(Y, self.cutoff)
         Y = Y - Y.mean(axis=0)
         self.gamma_ = self.gamma

@@ -4,15 +4,15 @@ Zhang and Zhou, "ML-KNN: a lazy learning approach to multi-label
 learning", Pattern Recognition, 2007.
 """
 
-from typing import Self
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Self
 
 import numpy as np
-from sklearn.utils import gen_batches
 
 from mlnotes._base import MultiLabelClassifier
 from mlnotes._checks import check_count, check_weight
-from mlnotes._kernels import squared_distances
 from mlnotes._typing import Array, Matrix, MatrixLike
+from mlnotes.regression.neighbours import nearest_rows
 
 
 class MLkNN(MultiLabelClassifier):
@@ -75,16 +75,37 @@ class MLkNN(MultiLabelClassifier):
 
     def _count(self, X: Matrix, *, leave_out: bool) -> Array:
         """How many neighbours of each row have each label."""
-        n, c = self.Y_fit_.shape
-        counts = np.zeros((X.shape[0], c), dtype=int)
-        for rows in gen_batches(X.shape[0], max(1, 10_000_000 // n)):
-            squared = squared_distances(X[rows], self.X_fit_)
-            if leave_out:
-                np.fill_diagonal(squared[:, rows], np.inf)
-            # Single precision lets equal distances tie despite rounding.
-            squared = squared.astype(np.float32)
-            for _ in range(self.k_):
-                nearest = squared.argmin(axis=1)
-                counts[rows] += self.Y_fit_[nearest]
-                squared[np.arange(len(nearest)), nearest] = np.inf
-        return counts
+        near = nearest_rows(X, self.X_fit_, self.k_, leave_out=leave_out)
+        return _count_labels(self.Y_fit_, near)
+
+
+def mlknn_path(
+    X: Matrix,
+    Y: Array,
+    new: Matrix,
+    settings: Iterable[Mapping[str, Any]],
+    most: int,
+) -> Iterator[Array]:
+    """Yield `MLkNN`'s scores of ``new`` for each setting, with k <= most.
+
+    Finding the neighbours is nearly all the cost, and is done once.
+    """
+    most = min(most, len(Y) - 1)
+    near = {
+        True: nearest_rows(X, X, most, leave_out=True),
+        False: nearest_rows(new, X, most),
+    }
+
+    class Prepared(MLkNN):
+        def _count(self, X: Matrix, *, leave_out: bool) -> Array:
+            return _count_labels(self.Y_fit_, near[leave_out][:, : self.k_])
+
+    for setting in settings:
+        yield Prepared(**setting).fit(X, Y).decision_function(new)
+
+
+def _count_labels(Y: Array, near: Array) -> Array:
+    counts = np.zeros((len(near), Y.shape[1]), dtype=np.int32)
+    for rows in near.T:
+        counts += Y[rows]
+    return counts

@@ -10,9 +10,9 @@ import numpy as np
 
 from mlnotes._checks import check_count, check_weight
 from mlnotes._typing import Array
-from mlnotes.baselines._linear import Axes, LinearClassifier, principal_axes
-from mlnotes.baselines.ridge import best_penalty
+from mlnotes.baselines._linear import LinearClassifier, tuned_penalty
 from mlnotes.optim.result import Result, finish
+from mlnotes.regression.eigenbasis import Eigenbasis, principal_axes
 
 
 def mlls_objective(
@@ -35,7 +35,7 @@ def solve_mlls(
     beta: float,
     rank: int,
     *,
-    axes: Axes | None = None,
+    axes: Eigenbasis | None = None,
 ) -> Result:
     """Minimise `mlls_objective` globally, in closed form.
 
@@ -53,7 +53,7 @@ def solve_mlls(
         The weights.
     rank : int
         The dimension of the subspace, cut to c and to the rank of X.
-    axes : Axes, optional
+    axes : Eigenbasis, optional
         ``principal_axes(X)``, if it is at hand.
 
     Returns
@@ -91,7 +91,7 @@ class MLLS(LinearClassifier):
     ----------
     alpha, beta : float or "auto"
         With ``alpha=0`` this is ridge with the penalty ``n * beta``.
-        ``"auto"`` is tuned ridge's penalty over n.
+        ``"auto"`` is the penalty of ``Ridge()`` over n.
     rank : int or "auto"
         The dimension of the subspace. ``"auto"`` is the largest multiple
         of 5 below c, or 1 if there is none.
@@ -121,12 +121,12 @@ class MLLS(LinearClassifier):
         self.beta = beta
         self.rank = rank
 
-    def _weights(self, X: Array, Y: Array, axes: Axes) -> Array:
+    def _weights(self, X: Array, Y: Array, axes: Eigenbasis) -> Array:
         Y = Y - Y.mean(axis=0)
         n, c = Y.shape
         alpha, beta, rank = self.alpha, self.beta, self.rank
         if "auto" in (alpha, beta):
-            tuned = best_penalty(X, Y, axes) / n
+            tuned = tuned_penalty(X, Y, axes) / n
             alpha = tuned if alpha == "auto" else alpha
             beta = tuned if beta == "auto" else beta
         if rank == "auto":

@@ -2,39 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
-from mlnotes._checks import check_weight
+from mlnotes._checks import check_choice, check_weight
 from mlnotes._typing import Array
-from mlnotes.baselines._linear import Axes, LinearClassifier
-
-
-def leave_one_out_errors(
-    X: Array, Y: Array, penalties: Array, axes: Axes
-) -> Array:
-    """Mean squared leave-one-out error of each penalty.
-
-    X and Y are centred. Leaving a row out divides its residual by one
-    minus its leverage, so nothing has to be fitted again.
-    """
-    U = X @ axes.V / np.sqrt(axes.squares)
-    projection, U_squared = U.T @ Y, U**2
-    errors = []
-    for penalty in penalties:
-        kept = axes.squares / (axes.squares + penalty)
-        residual = Y - U @ (kept[:, None] * projection)
-        leverage = U_squared @ kept + 1 / len(X)  # 1/n is the intercept's
-        errors.append(np.mean((residual / (1 - leverage)[:, None]) ** 2))
-    return np.array(errors)
-
-
-def best_penalty(X: Array, Y: Array, axes: Axes) -> float:
-    """The best of 22 penalties that follow the scale of the features."""
-    if axes.squares.size == 0:
-        return 1.0
-    penalties = axes.squares.mean() * np.logspace(-4, 3, 22)
-    errors = leave_one_out_errors(X, Y, penalties, axes)
-    return float(penalties[errors.argmin()])
+from mlnotes.baselines._linear import CRITERIA, LinearClassifier, tuned_penalty
+from mlnotes.regression.eigenbasis import Eigenbasis
 
 
 class Ridge(LinearClassifier):
@@ -43,8 +14,10 @@ class Ridge(LinearClassifier):
     Parameters
     ----------
     penalty : float or "auto"
-        ``"auto"`` takes the penalty with the least leave-one-out squared
-        error on the training rows: the book's "tuned ridge".
+        ``"auto"`` takes the best by leave-one-out on the training rows.
+    criterion : {"squared_error", "ranking_loss"}
+        What it is best for. With ``"ranking_loss"`` this is the book's
+        "tuned ridge".
 
     Attributes
     ----------
@@ -62,15 +35,18 @@ class Ridge(LinearClassifier):
     array([[1, 0]])
     """
 
-    def __init__(self, *, penalty: Any = "auto") -> None:
+    def __init__(
+        self, *, penalty: Any = "auto", criterion: str = "squared_error"
+    ) -> None:
         self.penalty = penalty
+        self.criterion = criterion
 
-    def _weights(self, X: Array, Y: Array, axes: Axes) -> Array:
-        Y = Y - Y.mean(axis=0)
+    def _weights(self, X: Array, Y: Array, axes: Eigenbasis) -> Array:
+        check_choice(self.criterion, "criterion", CRITERIA)
         if self.penalty == "auto":
-            self.penalty_ = best_penalty(X, Y, axes)
+            self.penalty_ = tuned_penalty(X, Y, axes, self.criterion)
         else:
             check_weight(self.penalty, "penalty")
             self.penalty_ = float(self.penalty)
-        squares, V = axes
+        (squares, V), Y = axes, Y - Y.mean(axis=0)
         return V @ (V.T @ (X.T @ Y) / (squares + self.penalty_)[:, None])

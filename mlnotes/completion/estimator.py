@@ -14,13 +14,13 @@ from mlnotes._checks import (
     check_weight,
     require_memory,
 )
-from mlnotes._labels import as_observed_csr
+from mlnotes._labels import as_observed_csr, labels_in_use, with_unused_labels
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
-from mlnotes.completion.bases import Design
-from mlnotes.completion.recipe import STAGES, complete
-from mlnotes.completion.scaling import Scaling
+from mlnotes.completion.design_matrix import Design
+from mlnotes.completion.model import STAGES, complete
+from mlnotes.completion.probabilities import best_cut_off
 from mlnotes.completion.self_check import hide_one_check
-from mlnotes.completion.spread import best_cut_off
+from mlnotes.features.scaling import Scaler
 
 
 class LabelCompleter(MultiLabelClassifier):
@@ -68,7 +68,8 @@ class LabelCompleter(MultiLabelClassifier):
     that, dense rows are compared with at most 2,000 landmarks, and text by
     linear ridge regression on its 6,000 commonest words with a vote over
     50,000. The few weights that all labels share are fitted on a sample of
-    rows. Time is then linear in n, and memory about ``20 n c`` bytes.
+    rows. Time is then linear in n, and memory about ``20 n c`` bytes. At
+    most 10,000 labels may be in use; one that no row has gets probability 0.
 
     Examples
     --------
@@ -104,9 +105,11 @@ class LabelCompleter(MultiLabelClassifier):
         Y = _observed(y)
         n, c = Y.shape
         rate = self._given_rate(Y)
+        used = labels_in_use(Y, "LabelCompleter")
+        Y = Y[:, used]
         require_memory(
-            20 * n * c + 120 * c**2,
-            f"Completing {n:,} rows with {c:,} labels",
+            20 * n * len(used) + 120 * len(used) ** 2,
+            f"Completing {n:,} rows with {len(used):,} labels",
             "Leave out the rarest labels, or split the rows.",
         )
         featureless = X is None
@@ -117,8 +120,8 @@ class LabelCompleter(MultiLabelClassifier):
         with tqdm(
             total=1 + 2 * STAGES, desc="Completing", disable=not self.verbose
         ) as bar:
-            scaling = Scaling(X)
-            design = Design(scaling(X), rng)
+            scaling = Scaler()
+            design = Design(scaling.fit_transform(X), rng)
             bar.update()
             # The design never sees a label, so sharing it leaks nothing.
             self.self_check_ = hide_one_check(
@@ -127,13 +130,14 @@ class LabelCompleter(MultiLabelClassifier):
                 self.random_state,
             )
             bar.update(1 + STAGES - bar.n)
-            self.scores_, recipe = complete(design, Y, rate, rng, bar.update)
+            scores, recipe = complete(design, Y, rate, rng, bar.update)
 
         self._featureless, self._scaling = featureless, scaling
         self._basis, self._recipe = design.basis, recipe
-        self.classes_ = np.arange(c)
+        self.classes_, self._used = np.arange(c), used
+        self.scores_ = with_unused_labels(scores, used, c)
         self.keep_rate_ = recipe.rate
-        self.threshold_ = best_cut_off(self.scores_)
+        self.threshold_ = best_cut_off(scores)
         self.transduction_ = (self.scores_ > self.threshold_).astype(int)
         return self
 
@@ -152,12 +156,14 @@ class LabelCompleter(MultiLabelClassifier):
             the training rows. Without it, nobody has looked at the rows.
         """
         X, Y = self._rows_to_score(X, Y)
-        scores = np.empty((X.shape[0], len(self.classes_)))
+        scores = np.zeros((X.shape[0], len(self.classes_)))
         for rows in row_blocks(*scores.shape):
-            scores[rows] = self._recipe.predict(
-                self._basis.describe(self._scaling(X[rows])),
-                None if Y is None else Y[rows],
+            scores[rows, self._used] = self._recipe.predict(
+                self._basis.describe(self._scaling.transform(X[rows])),
+                None if Y is None else Y[rows][:, self._used],
             )
+        if Y is not None:
+            scores[Y.nonzero()] = 1  # also a label that is new to the model
         return scores
 
     def decision_function(self, X: MatrixLike, Y: MatrixLike = None) -> Array:

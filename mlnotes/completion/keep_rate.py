@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlnotes._typing import Array
-from mlnotes.completion.choice import choose
-from mlnotes.completion.puzzles import Puzzles
+from mlnotes.completion.cross_fitting import Puzzles
+from mlnotes.completion.which_label import choose
 
 LEAST_RATE, MOST_RATE = 0.1, 0.99
 FEWEST_CELLS, MOST_CELLS = 100, 5000

@@ -18,7 +18,7 @@ from sklearn.utils.extmath import row_norms
 from mlnotes import baselines
 from mlnotes._typing import Array, Matrix
 from mlnotes.baselines.lsg21 import label_similarity
-from mlnotes.experiments.neighbours import mlknn_path
+from mlnotes.baselines.mlknn import mlknn_path
 from mlnotes.lrc import MLLRC
 from mlnotes.metrics import ranking_loss
 

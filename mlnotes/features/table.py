@@ -11,9 +11,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlnotes._typing import Array, Matrix, MatrixLike
+from mlnotes.features.scaling import BESIDE_WORDS, mean_and_deviation
 from mlnotes.features.text import TextWeights
 
-_BESIDE_TEXT = 0.5  # typical length of a row's numbers, or of its categories
 _MAX_CATEGORIES = 1000
 _DENSE_CATEGORIES = 200
 _MAX_DEVIATIONS = 6
@@ -125,17 +125,9 @@ class TableFeatures(TransformerMixin, BaseEstimator):
 
     def _fit_numbers(self, values: Array) -> None:
         gaps = np.isnan(values)
-        known = np.maximum((~gaps).sum(axis=0), 1)
-        # Dividing by the largest value first keeps the squares finite.
-        size = np.fmax.reduce(abs(values), axis=0, initial=1e-300)
-        mean = np.nansum(values / size, axis=0) / known
-        spread = np.sqrt(
-            np.nansum((values / size - mean) ** 2, axis=0) / known
-        )
         binary = (gaps | (values == 0) | (values == 1)).all(axis=0)
-        self._fill = mean * size
+        self._fill, self._scale = mean_and_deviation(values)
         self._centre = np.where(binary, 0, self._fill)
-        self._scale = np.where(spread > 1e-14, spread * size, np.inf)
         self._scale[binary] = 1
         self._gappy = gaps.any(axis=0)
 
@@ -160,10 +152,10 @@ class TableFeatures(TransformerMixin, BaseEstimator):
             is_wide = X.shape[1] - numbers.shape[1] > _DENSE_CATEGORIES
             return X if is_wide else X.toarray()
         text = sum(words[k * n : (k + 1) * n] for k in range(len(self._texts)))
-        numbers *= _BESIDE_TEXT / np.sqrt(max(len(self._numeric), 1))
+        numbers *= BESIDE_WORDS / np.sqrt(max(len(self._numeric), 1))
         blocks = [
             sparse.csr_array(numbers),
-            *(c * _BESIDE_TEXT / np.sqrt(len(categories)) for c in categories),
+            *(c * BESIDE_WORDS / np.sqrt(len(categories)) for c in categories),
             sparse.csr_array(normalize(text)),
         ]
         return sparse.hstack(blocks, format="csr")

@@ -4,6 +4,7 @@ import numpy as np
 
 from mlnotes._typing import Array
 from mlnotes.optim.prox import l21_norm, nuclear_norm
+from mlnotes.regression.eigenbasis import eigenbasis
 
 
 def reduced_objective(
@@ -39,14 +40,12 @@ class ReducedProblem:
     """
 
     def __init__(self, M: Array, G: Array) -> None:
-        g, U = np.linalg.eigh(G)
-        kept = g > 1e-12 * g[-1]
-        self.U = U[:, kept]
-        self.root = np.sqrt(g[kept])[:, None]
+        g, self.U = eigenbasis(G)
+        self.root = np.sqrt(g)[:, None]
         self.R = self.root * self.U.T.copy()  # row-major, like the iterates
         M = self.U.T @ M @ self.U
         self.M = (M + M.T) / 2
-        definite = kept.any() and np.linalg.eigvalsh(self.M)[0] > 1e-9 * g[-1]
+        definite = len(g) and np.linalg.eigvalsh(self.M)[0] > 1e-9 * g[-1]
         self.M_inverse = np.linalg.inv(self.M) if definite else None
 
     def lower_bound(

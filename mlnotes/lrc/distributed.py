@@ -6,10 +6,10 @@ from typing import Any
 from scipy import sparse
 from sklearn.utils import check_array
 
-from mlnotes._checks import check_same_rows
+from mlnotes._checks import check_label_limit, check_magnitude, check_same_rows
 from mlnotes._labels import as_observed
 from mlnotes._typing import MatrixLike
-from mlnotes.lrc.statistics import Statistics
+from mlnotes.regression.statistics import Statistics
 
 
 def is_dask(X: MatrixLike) -> bool:
@@ -35,6 +35,7 @@ def summed_statistics(X: Any, y: MatrixLike) -> Statistics:
     Y = y if is_dask(y) else dask.array.from_array(as_observed(y))
     Y = in_row_blocks(Y[:, None] if Y.ndim == 1 else Y)
     check_same_rows(X, Y)
+    check_label_limit(Y.shape[1], "MLLRC")
     Y = Y.rechunk({0: X.chunks[0]})
     blocks = zip(X.to_delayed(), Y.to_delayed(), X.chunks[0], strict=True)
     parts, first_row = [], 0
@@ -54,4 +55,5 @@ def summed_statistics(X: Any, y: MatrixLike) -> Statistics:
 def _summarise(X: MatrixLike, y: MatrixLike, first_row: int) -> Statistics:
     X = check_array(X, accept_sparse="csr", dtype=float, input_name="X")
     X = sparse.csr_array(X) if sparse.issparse(X) else X
+    check_magnitude(X)
     return Statistics.of(X, as_observed(y, f"Y[{first_row}:]"))

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
@@ -15,20 +14,26 @@ from mlnotes._base import MultiLabelClassifier
 from mlnotes._checks import (
     check_choice,
     check_count,
-    check_symmetric,
+    check_label_limit,
     check_weight,
 )
-from mlnotes._kernels import median_width, rbf, rbf_times, squared_distances
-from mlnotes._labels import as_observed
+from mlnotes._labels import as_observed, labels_in_use, with_unused_labels
 from mlnotes._typing import Array, Matrix, MatrixLike
-from mlnotes.lrc import distributed, elimination
-from mlnotes.lrc.certificate import ReducedProblem
-from mlnotes.lrc.elimination import Elimination
+from mlnotes.lrc import distributed, precision
+from mlnotes.lrc.certificate import ReducedProblem, reduced_objective
 from mlnotes.lrc.ialm import solve_ialm
 from mlnotes.lrc.reduced import solve_reduced
-from mlnotes.lrc.statistics import Statistics
 from mlnotes.lrc.threshold import prediction_threshold
 from mlnotes.optim import Result
+from mlnotes.regression.eigenbasis import eigenbasis
+from mlnotes.regression.kernels import check_kernel, rbf_times, training_kernel
+from mlnotes.regression.ridge import (
+    RidgeFit,
+    fit_ridge,
+    from_kernel,
+    from_statistics,
+)
+from mlnotes.regression.statistics import Statistics
 
 
 def _works_on_sums(model: "MLLRC") -> bool:
@@ -49,7 +54,8 @@ class MLLRC(MultiLabelClassifier):
                         + lambda3 |Y - YS|_21
 
     where the last norm sums the lengths of the columns. X is taken as
-    given: `MLLRCCV` scales it and chooses the weights.
+    given: `MLLRCCV` scales it and chooses the weights. At most 10,000
+    labels may be in use; one that no row has costs nothing.
 
     Parameters
     ----------
@@ -102,7 +108,8 @@ class MLLRC(MultiLabelClassifier):
         The objective that was reached.
     dual_gap_ : float
         A proven bound on how far ``objective_`` is above the optimum,
-        relatively. NaN when ``lambda2=0`` leaves no bound.
+        relatively, with rounding allowed for. NaN when ``lambda2=0`` leaves
+        no bound, or when rounding does: a warning then names the cause.
     n_iter_ : int
         The iterations of the solver.
     width_ : float
@@ -117,6 +124,11 @@ class MLLRC(MultiLabelClassifier):
     >>> round(model.objective_, 1), model.rank_
     (1309.8, 12)
     """
+
+    coef_: Array
+    dual_coef_: Array
+    _sums: Statistics
+    _used: Array
 
     def __init__(
         self,
@@ -146,27 +158,24 @@ class MLLRC(MultiLabelClassifier):
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit to features X and the (n, c) label matrix ``y``.
 
-        X may be sparse, which is never densified, or a Dask array, which
-        is read once, block by block.
+        X may be a Dask array, which is read once, block by block. A sparse
+        X stays sparse, unless it is small and needs an SVD to keep its digits.
         """
         self._check_parameters()
         if distributed.is_dask(X):
             return self._fit_dask(X, y)
-        X, Y = self._training_data(X, y)
+        X, Y, used = self._training_data_in_use(X, y)
         self._forget()
-        if self.kernel != "linear":
-            K = self._training_kernel(X)
-            ridge = elimination.from_kernel(K, Y, *self._ridge_settings())
-            X = None if self._is_reduced() else _features_of_kernel(K)
-        elif elimination.prefers_statistics(X):
-            self._sums = Statistics.of(X, Y)
-            ridge = self._ridge_from(self._sums)
+        if self.kernel == "linear":
+            ridge = fit_ridge(X, Y, *self._ridge_settings())
         else:
-            ridge = elimination.eliminate(X, Y, *self._ridge_settings())
+            K = self._training_kernel(X)
+            ridge = from_kernel(K, Y, *self._ridge_settings())
+            X = None if self._is_reduced() else _features_of_kernel(K)
         result = self._solve_reduced(ridge)
         if not self._is_reduced():
-            result = self._solve_in_full(X, Y, certified=result)
-        return self._adopt(ridge, result)
+            result = self._solve_in_full(X, Y, ridge, certified=result)
+        return self._adopt(ridge, result, used, X)
 
     @available_if(_works_on_sums)
     def partial_fit(
@@ -181,15 +190,17 @@ class MLLRC(MultiLabelClassifier):
         first = not hasattr(self, "correlation_")
         if not first and not hasattr(self, "_sums"):
             raise ValueError(
-                "partial_fit cannot continue this fit, which had too many "
-                "features to keep X'X. Use partial_fit from the first block."
+                "partial_fit cannot continue a fit that had a kernel, or too "
+                "many features to keep X'X. Use it from the first block."
             )
-        X, Y = self._training_data(X, y, reset=first)
-        self._check_label_count(Y)
-        block = Statistics.of(X, Y)
-        self._sums = block if first else self._sums + block
-        ridge = self._ridge_from(self._sums)
-        return self._adopt(ridge, self._solve_reduced(ridge))
+        X, Y, used = self._training_data_in_use(X, y, reset=first)
+        sums = Statistics.of(X, Y)
+        if not first:
+            both = np.union1d(self._used, used)
+            check_label_limit(len(both), "MLLRC")
+            earlier = self._sums.with_labels(self._used, both)
+            sums, used = earlier + sums.with_labels(used, both), both
+        return self._fit_sums(sums, used)
 
     def decision_function(self, X: MatrixLike) -> Array:
         """Return the scores ``XW + b``, minus ``threshold_``.
@@ -221,22 +232,28 @@ class MLLRC(MultiLabelClassifier):
 
     @property
     def rank_(self) -> int:
-        return int(np.linalg.matrix_rank(self.correlation_, tol=1e-5))
+        rows = self.correlation_[self.correlation_.any(axis=1)]
+        return int(np.sum(np.linalg.svdvals(rows) > 1e-5))
 
     def _check_parameters(self) -> None:
         for name in ("lambda1", "lambda2", "lambda3", "tol"):
             check_weight(getattr(self, name), name)
         if self.max_iter is not None:
             check_count(self.max_iter, "max_iter")
-        if self.width != "auto":
-            check_weight(self.width, 'width, unless "auto",', positive=True)
         solvers = ["auto", "reduced", "ialm", "cvxpy"]
         check_choice(self.solver, "solver", solvers)
-        check_choice(self.kernel, "kernel", ["linear", "rbf", "precomputed"])
+        check_kernel(self.kernel, self.width)
 
     def _forget(self) -> None:
         """Drop what only some kinds of fit set."""
-        for name in ("coef_", "dual_coef_", "width_", "_rows", "_sums"):
+        for name in (
+            "coef_",
+            "dual_coef_",
+            "width_",
+            "_rows",
+            "_sums",
+            "_used",
+        ):
             self.__dict__.pop(name, None)
 
     def _is_reduced(self) -> bool:
@@ -244,9 +261,6 @@ class MLLRC(MultiLabelClassifier):
 
     def _ridge_settings(self) -> tuple[float, bool]:
         return self.lambda1, bool(self.fit_intercept)
-
-    def _ridge_from(self, sums: Statistics) -> Elimination:
-        return elimination.from_statistics(sums, *self._ridge_settings())
 
     def _stopping_rule(self) -> dict[str, Any]:
         limit = {} if self.max_iter is None else {"max_iter": self.max_iter}
@@ -259,25 +273,26 @@ class MLLRC(MultiLabelClassifier):
             raise ValueError(str(error)) from None
         sums = distributed.summed_statistics(X, y)
         self._forget()
-        self._sums = sums
-        self.n_features_in_, c = self._sums.xy.shape
+        self.n_features_in_, c = sums.xy.shape
         self.classes_ = np.arange(c)
         self.__dict__.pop("feature_names_in_", None)
-        ridge = self._ridge_from(self._sums)
-        return self._adopt(ridge, self._solve_reduced(ridge))
+        used = labels_in_use(sums.y_mean[None], "MLLRC")
+        return self._fit_sums(sums.with_labels(self.classes_, used), used)
+
+    def _fit_sums(self, sums: Statistics, used: Array) -> Self:
+        ridge = from_statistics(sums, *self._ridge_settings())
+        return self._adopt(ridge, self._solve_reduced(ridge), used, None)
 
     def _training_kernel(self, X: Matrix) -> Array:
-        elimination.require_kernel_memory(X.shape[0])
-        if self.kernel == "precomputed":
-            check_symmetric(X, "A precomputed kernel")
-            return X.toarray() if sparse.issparse(X) else X
-        squared = squared_distances(X)
-        automatic = self.width == "auto"
-        self.width_ = median_width(squared) if automatic else float(self.width)
-        self._rows = X.copy()
-        return rbf(squared, self.width_)
+        advice = "MLLRCCV approximates the kernel at this size."
+        K, width = training_kernel(
+            X, self.kernel, self.width, "ML-LRC", advice
+        )
+        if width is not None:
+            self.width_, self._rows = width, X.copy()
+        return K
 
-    def _solve_reduced(self, ridge: Elimination) -> Result:
+    def _solve_reduced(self, ridge: RidgeFit) -> Result:
         start = getattr(self, "_start", None) if self.warm_start else None
         if start is not None and start[0].shape != ridge.M.shape:
             start = None
@@ -291,7 +306,9 @@ class MLLRC(MultiLabelClassifier):
         self._start = result.solution, result.dual[1]
         return result
 
-    def _solve_in_full(self, X: Matrix, Y: Array, certified: Result) -> Result:
+    def _solve_in_full(
+        self, X: Matrix, Y: Array, ridge: RidgeFit, certified: Result
+    ) -> Result:
         """Run IALM or CVXPY, and judge it by the reduced solver's bound."""
         problem = X, Y, self.lambda1, self.lambda2, self.lambda3
         options: dict[str, Any] = {"fit_intercept": self.fit_intercept}
@@ -301,8 +318,11 @@ class MLLRC(MultiLabelClassifier):
             full = solve_by_cvxpy(*problem, **options)
         else:
             full = solve_ialm(*problem, **(options | self._stopping_rule()))
+        # The model takes the best W for this S, whatever W was found.
+        S = full.solution[2]
+        value = reduced_objective(S, ridge.M, Y, self.lambda2, self.lambda3)
         bound = certified.objective / (1 + np.nan_to_num(certified.gap))
-        gap = max(full.objective - bound, 0.0) / max(bound, 1e-3)
+        gap = max(value - bound, 0.0) / max(bound, precision.NEAR_ZERO)
         if full.converged and gap > 1e-3:
             warnings.warn(
                 f"The {self.solver} solver met its stopping rule {gap:.1%} "
@@ -311,23 +331,30 @@ class MLLRC(MultiLabelClassifier):
                 stacklevel=3,
             )
         gap = np.nan if np.isnan(certified.gap) else gap
-        return replace(full, solution=full.solution[2], gap=gap)
+        return replace(full, solution=S, history=np.array([value]), gap=gap)
 
-    def _adopt(self, ridge: Elimination, result: Result) -> Self:
+    def _adopt(
+        self, ridge: RidgeFit, result: Result, used: Array, X: Matrix | None
+    ) -> Self:
+        """Set the attributes from an S over the labels in use."""
         # Rounding noise must not rank labels, or predict one never seen.
         occurs = ridge.fitted.G.diagonal() > 0
         S = result.solution * np.outer(occurs, occurs)
         S[abs(S) < 1e-11] = 0
-        if self.kernel == "linear":
-            self.coef_ = (ridge.P @ S).T
-        else:
-            self.dual_coef_ = (ridge.P @ S).T
-        self.intercept_ = ridge.offset @ S
-        self.correlation_ = S
+        c, linear = len(self.classes_), self.kernel == "linear"
+        names = getattr(self, "feature_names_in_", None)
+        gap = precision.certified_gap(
+            result, ridge, X if linear else None, names
+        )
+        self.correlation_ = with_unused_labels(S, used, c, square=True)
+        weights = with_unused_labels(ridge.P @ S, used, c).T
+        setattr(self, "coef_" if linear else "dual_coef_", weights)
+        self.intercept_ = with_unused_labels(ridge.offset @ S, used, c)
         self.threshold_ = prediction_threshold(ridge.fitted.mapped(S))
-        self.objective_ = result.objective
-        self.dual_gap_ = result.gap
+        self.objective_, self.dual_gap_ = result.objective, gap
         self.n_iter_ = result.n_iter
+        if ridge.sums is not None:
+            self._sums, self._used = ridge.sums, used
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -341,6 +368,5 @@ class MLLRC(MultiLabelClassifier):
 
 def _features_of_kernel(K: Array) -> Array:
     """Rows whose inner products are K, for the solvers that need an X."""
-    values, vectors = np.linalg.eigh(K)
-    kept = values >= 1e-12 * values[-1]
-    return vectors[:, kept] * np.sqrt(values[kept])
+    values, V = eigenbasis(K)
+    return V * np.sqrt(values) if len(values) else np.zeros((len(K), 1))

@@ -3,10 +3,10 @@
 import numpy as np
 
 from mlnotes._typing import Array, Matrix
-from mlnotes.lrc.elimination import eliminate
 from mlnotes.lrc.objective import objective
 from mlnotes.optim import Result, shrink_columns, svt
 from mlnotes.optim.result import finish
+from mlnotes.regression.ridge import fit_ridge
 
 
 def update_correlations(
@@ -72,7 +72,7 @@ def solve_ialm(
     """
     weights = lambda1, lambda2, lambda3
     # (7) is linear in S, so one ridge fit of Y serves every round.
-    P, offset, _, _ = eliminate(X, Y, lambda1, fit_intercept)
+    P, offset, *_ = fit_ridge(X, Y, lambda1, fit_intercept)
     W, b, S = P, offset, np.eye(Y.shape[1])
     history = [objective(X, Y, W, S, *weights, b)]
     done = False

@@ -7,22 +7,16 @@ import numpy as np
 from sklearn.exceptions import UndefinedMetricWarning
 
 from mlnotes import metrics
-from mlnotes._kernels import median_width, rbf, squared_distances
 from mlnotes._typing import Array, Matrix
 from mlnotes.lrc.certificate import ReducedProblem
-from mlnotes.lrc.leave_one_out import KernelRidge, RidgePath
 from mlnotes.lrc.reduced import solve_path
-
-Loss = tuple[float, float]
-
-
-class Candidate(NamedTuple):
-    """A kernel, with the ridge penalty that suits it best."""
-
-    loss: Loss
-    width: float | None  # None is the linear kernel
-    lambda1: float
-    path: RidgePath | KernelRidge
+from mlnotes.regression.kernels import rbf, squared_distances
+from mlnotes.regression.leave_one_out import (
+    CholeskyPath,
+    RidgePath,
+    leave_one_out,
+)
+from mlnotes.regression.tuning import Candidate, best_penalty
 
 
 class Setting(NamedTuple):
@@ -34,7 +28,7 @@ class Setting(NamedTuple):
     lambda3: float
 
 
-def loss(Y: Array, scores: Array) -> Loss:
+def loss(Y: Array, scores: Array) -> tuple[float, float]:
     """Judge the whole ranking and its top together; lower is better.
 
     The product of ranking loss and one-error weighs a relative change in
@@ -50,28 +44,7 @@ def loss(Y: Array, scores: Array) -> Loss:
 
 def best_linear(X: Matrix, Y: Array) -> Candidate:
     """Find the best ridge penalty for the linear kernel."""
-    return _best_penalty(RidgePath.of_features(X, Y), None)
-
-
-def best_rbf(X: Matrix, Y: Array) -> Candidate:
-    """Walk from the median width, narrower or else wider, while it pays."""
-    squared = squared_distances(X)
-
-    def attempt(width: float) -> Candidate:
-        path = RidgePath.of_kernel(rbf(squared, width), Y)
-        return _best_penalty(path, width)
-
-    start = median_width(squared)
-    best = attempt(start)
-    for factor, most in (2**-0.5, 10), (2**0.5, 2):
-        for step in range(1, most + 1):
-            candidate = attempt(start * factor**step)
-            if candidate.loss >= best.loss:
-                break
-            best = candidate
-        if best.width != start:
-            break
-    return best
+    return best_penalty(RidgePath.of_features(X, Y), loss)
 
 
 def on_more_rows(candidate: Candidate, X: Matrix, Y: Array) -> Candidate:
@@ -80,8 +53,8 @@ def on_more_rows(candidate: Candidate, X: Matrix, Y: Array) -> Candidate:
         return best_linear(X, Y)
     K = rbf(squared_distances(X), candidate.width)
     # Any smaller penalty would drown in single precision's rounding.
-    lambda1 = max(candidate.lambda1, 1e-6 * len(Y))
-    return candidate._replace(lambda1=lambda1, path=KernelRidge(K, Y))
+    penalty = max(candidate.penalty, 1e-6 * len(Y))
+    return candidate._replace(penalty=penalty, path=CholeskyPath(K, Y))
 
 
 def choose_weights(candidate: Candidate) -> Setting:
@@ -96,18 +69,13 @@ def choose_weights(candidate: Candidate) -> Setting:
     weights = [(1.0, scale * share) for share in (4, 1, 0.6, 0.3, 0.15)]
     weights += [(5.0, scale * share) for share in (0.3, 0.6, 1)]
     tried = []
-    for lambda1 in candidate.lambda1 * np.array([1, 0.55, 0.3]):
-        scores, M = candidate.path.left_out(lambda1)
+    for lambda1 in candidate.penalty * np.array([1, 0.55, 0.3]):
+        fitted, leverage = candidate.path.fit(lambda1)
+        # Times S, these are ML-LRC's left-out scores for that S.
+        scores = leave_one_out(fitted, Y, leverage)
+        M = (Y - Y.mean(axis=0)).T @ (Y - fitted)
         results = solve_path(ReducedProblem(M, G), weights, tol=1e-3)
         for pair, result in zip(weights, results, strict=True):
             setting = Setting(candidate.width, *map(float, (lambda1, *pair)))
             tried.append((loss(Y, scores @ result.solution), setting))
     return min(tried)[1]
-
-
-def _best_penalty(path: RidgePath, width: float | None) -> Candidate:
-    value, lambda1 = min(
-        (loss(path.Y, path.left_out(lambda1)[0]), lambda1)
-        for lambda1 in path.penalties()
-    )
-    return Candidate(value, width, lambda1, path)

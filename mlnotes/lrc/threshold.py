@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlnotes.lrc.statistics import Statistics
+from mlnotes.regression.statistics import Statistics
 
 
 def prediction_threshold(scores: Statistics) -> float:

@@ -4,23 +4,25 @@ from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
-from sklearn.kernel_approximation import Nystroem
-from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from mlnotes._base import MultiLabelClassifier
+from mlnotes._blocks import row_blocks
 from mlnotes._checks import check_choice, check_count
+from mlnotes._labels import as_observed_csr
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
+from mlnotes.features.scaling import Scaler
 from mlnotes.lrc import search
 from mlnotes.lrc.estimator import MLLRC
-from mlnotes.lrc.scaling import Scaler
-from mlnotes.lrc.search import Candidate, Setting
+from mlnotes.lrc.search import Setting
+from mlnotes.regression.nystroem import MOST_LANDMARKS, Nystroem
+from mlnotes.regression.tuning import SEARCH_ROWS, Candidate, best_rbf
 
-_SEARCH_ROWS = 2500
 _VALIDATION_ROWS = 2000
-_LANDMARKS = 2000
-_BATCH_ROWS = 10_000
+_MOST_ROWS_TO_COMPARE = 50_000
+# Of a block of Nystroem features. Each block solves for S again.
+_BLOCK_CELLS = 20_000_000
 
 
 class MLLRCCV(MultiLabelClassifier):
@@ -54,9 +56,12 @@ class MLLRCCV(MultiLabelClassifier):
     lambda1_, lambda2_, lambda3_ : float
         The chosen weights.
     scaling_ : {"standard", "tf-idf", "max-abs"}
-        How the features were scaled. Features are standardised unless at
-        least three quarters of X are zeros; then counts get tf-idf weights,
-        and other values are divided by their column's largest.
+        How the features were scaled. All are standardised, and cut off at
+        five deviations, unless three quarters of X are zeros. Then each
+        column goes by what it holds: counts and dummies get tf-idf weights,
+        other sparse values are divided by their largest, and a measurement
+        such as a price is standardised. This names the commoner of the first
+        two.
     correlation_ : ndarray of shape (c, c)
         The matrix S.
     model_ : MLLRC
@@ -70,6 +75,8 @@ class MLLRCCV(MultiLabelClassifier):
     >>> model.kernel_, model.predict([[0.0], [2.5]]).tolist()
     ('rbf', [[1, 0], [0, 1]])
     """
+
+    _nystroem: Nystroem | None
 
     def __init__(
         self,
@@ -88,14 +95,14 @@ class MLLRCCV(MultiLabelClassifier):
         """Tune and fit on features X and the (n, c) label matrix ``y``."""
         check_choice(self.kernel, "kernel", ["auto", "linear", "rbf"])
         check_count(self.max_exact_rows, "max_exact_rows", least=10)
-        X, Y = self._training_data(X, y)
+        X, Y, _ = self._training_data_in_use(X, y)
         if len(Y) < 2:
             raise ValueError("Tuning needs at least 2 rows, got 1 sample.")
-        self._scaler = Scaler(X)
-        X = self._scaler(X)
+        self._scaler = Scaler()
+        X = self._scaler.fit_transform(X)
         rng = np.random.default_rng(self.random_state)
         shuffled = rng.permutation(len(Y))
-        sample = np.sort(shuffled[: min(_SEARCH_ROWS, self.max_exact_rows)])
+        sample = np.sort(shuffled[: min(SEARCH_ROWS, self.max_exact_rows)])
 
         with tqdm(desc="ML-LRC", total=3, disable=not self.verbose) as bar:
             candidates = list(self._kernels(X[sample], Y[sample]))
@@ -107,23 +114,25 @@ class MLLRCCV(MultiLabelClassifier):
                 setting = search.choose_weights(best)
                 del candidates, best  # their eigenvectors are large
                 bar.update()
-                self._fit_exactly(X, Y, setting)
+                self._fit_exactly(X, as_observed_csr(y), setting)
             else:
                 setting = self._validate(X, Y, candidates, shuffled)
                 bar.update()
-                self._fit_at_scale(X, Y, setting, sample)
+                self._fit_at_scale(
+                    X, as_observed_csr(y), setting, rng.permutation(sample)
+                )
             bar.update()
 
         self.width_, self.lambda1_, self.lambda2_, self.lambda3_ = setting
         self.kernel_ = "linear" if setting.width is None else "rbf"
-        self.scaling_ = self._scaler.kind
+        self.scaling_ = self._scaler.kind_
         self.correlation_ = self.model_.correlation_
         return self
 
     def decision_function(self, X: MatrixLike) -> Array:
         """Return the scores of raw rows; positive predicts the label."""
         X = self._new_rows(X)
-        return self._score_scaled(self._scaler(X))
+        return self._score_scaled(self._scaler.transform(X))
 
     def supplement(self, Y: MatrixLike) -> Array:
         """Return ``Y @ S``, the paper's supplemented label matrix."""
@@ -134,7 +143,7 @@ class MLLRCCV(MultiLabelClassifier):
         if self.kernel != "rbf":
             yield search.best_linear(X, Y)
         if self.kernel != "linear":
-            yield search.best_rbf(X, Y)
+            yield best_rbf(X, Y, search.loss)
 
     def _validate(
         self, X: Matrix, Y: Array, candidates: list[Candidate], order: Array
@@ -149,9 +158,9 @@ class MLLRCCV(MultiLabelClassifier):
         if len(settings) == 1:
             return settings[0]
         held = min(_VALIDATION_ROWS, len(Y) // 5)
-        train, test = order[:-held][: 5 * _BATCH_ROWS], order[-held:]
+        train, test = order[:-held][:_MOST_ROWS_TO_COMPARE], order[-held:]
 
-        def held_out_loss(setting: Setting) -> search.Loss:
+        def held_out_loss(setting: Setting) -> tuple[float, float]:
             self._fit_at_scale(
                 X[train], Y[train], setting, np.arange(len(train))
             )
@@ -159,7 +168,7 @@ class MLLRCCV(MultiLabelClassifier):
 
         return min(settings, key=held_out_loss)
 
-    def _fit_exactly(self, X: Matrix, Y: Array, setting: Setting) -> None:
+    def _fit_exactly(self, X: Matrix, Y: Matrix, setting: Setting) -> None:
         width, *weights = setting
         self._nystroem, self.model_ = None, MLLRC(*weights)
         if width is not None:
@@ -167,17 +176,15 @@ class MLLRCCV(MultiLabelClassifier):
         self.model_.fit(X, Y)
 
     def _fit_at_scale(
-        self, X: Matrix, Y: Array, setting: Setting, landmarks: Array
+        self, X: Matrix, Y: Matrix, setting: Setting, landmarks: Array
     ) -> None:
         width, *weights = setting
         if width is None:
             return self._fit_exactly(X, Y, setting)
-        size = min(_LANDMARKS, self.max_exact_rows, len(landmarks))
-        nystroem = Nystroem(
-            gamma=0.5 / width**2, n_components=size, random_state=0
-        ).fit(X[landmarks])
+        size = min(MOST_LANDMARKS, self.max_exact_rows)
+        nystroem = Nystroem(X[landmarks[:size]], width)
         self._nystroem, self.model_ = nystroem, MLLRC(*weights)
-        for rows in gen_batches(len(Y), _BATCH_ROWS):
+        for rows in row_blocks(X.shape[0], MOST_LANDMARKS, _BLOCK_CELLS):
             self.model_.partial_fit(nystroem.transform(X[rows]), Y[rows])
 
     def _score_scaled(self, X: Matrix) -> Array:
@@ -186,6 +193,6 @@ class MLLRCCV(MultiLabelClassifier):
         return np.vstack(
             [
                 self.model_.decision_function(self._nystroem.transform(X[i]))
-                for i in gen_batches(X.shape[0], _BATCH_ROWS)
+                for i in row_blocks(X.shape[0], MOST_LANDMARKS, _BLOCK_CELLS)
             ]
         )

@@ -15,9 +15,10 @@ from mlnotes._checks import (
     check_weight,
     require_memory,
 )
-from mlnotes._kernels import rbf_times, squared_distances
+from mlnotes._labels import with_unused_labels
 from mlnotes._typing import Array, Matrix, MatrixLike
 from mlnotes.optim import solve_box_qp
+from mlnotes.regression.kernels import rbf_times, squared_distances
 from mlnotes.well import alignment, solver
 from mlnotes.well.blocks import split_rows
 from mlnotes.well.similarity import (
@@ -40,7 +41,8 @@ class WELL(MultiLabelClassifier):
                + beta sum_i y_i (1 - f_i)^2
 
     by relaxing f to ``[0, 1]^n`` and rounding at the best threshold. K is a
-    similarity between rows, first aligned to y.
+    similarity between rows, first aligned to y. At most 10,000 labels may be
+    in use.
 
     Parameters
     ----------
@@ -125,7 +127,7 @@ class WELL(MultiLabelClassifier):
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Complete the observed labels ``y``, of shape (n, c)."""
         self._check_parameters()
-        X, Y = self._training_data(X, y)
+        X, Y, used = self._training_data_in_use(X, y)
         if self.similarity == "precomputed":
             check_similarity(X)
         blocks = self._split(X)
@@ -133,8 +135,9 @@ class WELL(MultiLabelClassifier):
         self.width_ = self._choose_width(X, blocks)
         self._rows = X.copy() if self.similarity == "rbf" else None
 
-        self.scores_ = np.zeros(Y.shape)
-        self.transduction_ = np.zeros(Y.shape, dtype=int)
+        c = len(self.classes_)
+        self.scores_ = with_unused_labels(np.zeros(Y.shape), used, c)
+        self.transduction_ = np.zeros(self.scores_.shape, dtype=int)
         solve = self._box_solver()
         for_each_label = tqdm(
             self._label_similarities(X, Y, blocks),
@@ -143,10 +146,10 @@ class WELL(MultiLabelClassifier):
             unit="label",
             disable=not self.verbose,
         )
-        for k, K in enumerate(for_each_label):
+        for K, k, column in zip(for_each_label, used, Y.T, strict=True):
             self.scores_[:, k], self.transduction_[:, k] = (
                 solver.complete_label(
-                    Y[:, k], K, blocks, self.alpha, self.beta, solve
+                    column, K, blocks, self.alpha, self.beta, solve
                 )
             )
         return self

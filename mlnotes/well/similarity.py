@@ -4,8 +4,8 @@ import numpy as np
 from scipy.optimize import brentq
 
 from mlnotes._checks import check_symmetric
-from mlnotes._kernels import median_width, rbf, squared_distances
 from mlnotes._typing import Array, Matrix
+from mlnotes.regression.kernels import median_width, rbf, squared_distances
 
 # Picked on the yeast data; it has no deeper justification.
 DEFAULT_PULL = 0.25

@@ -9,15 +9,13 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mlnotes import datasets
 from mlnotes.baselines import LSG21, MLLS, Ridge
-from mlnotes.baselines._linear import principal_axes
-from mlnotes.baselines.ease import zero_diagonal_regression
 from mlnotes.baselines.lsg21 import (
     label_similarity,
     lsg21_objective,
     solve_lsg21,
 )
 from mlnotes.baselines.mlls import mlls_objective, solve_mlls
-from mlnotes.baselines.ridge import leave_one_out_errors
+from mlnotes.regression.zero_diagonal import zero_diagonal_regression
 
 tall_and_wide = pytest.mark.parametrize("n, d", [(60, 6), (12, 16)])
 
@@ -41,17 +39,6 @@ def test_ridge_equals_cvxpy(n, d):
     np.testing.assert_allclose(model.coef_.T, W.value, atol=1e-6)
     np.testing.assert_allclose(model.intercept_, b.value[0], atol=1e-6)
     assert abs(W.value).max() > 0.1
-
-
-@tall_and_wide
-def test_leave_one_out_equals_leaving_each_row_out(n, d):
-    X, Y = centred(*problem(n, d))
-    errors = []
-    for i, rest in enumerate(~np.eye(n, dtype=bool)):
-        model = linear_model.Ridge(2.0).fit(X[rest], Y[rest])
-        errors.append((model.predict(X[[i]]) - Y[i]) ** 2)
-    closed = leave_one_out_errors(X, Y, [2.0], principal_axes(X))
-    assert closed[0] == pytest.approx(np.mean(errors))
 
 
 def test_ridge_is_tuned_as_scikit_learn_tunes_it(yeast):

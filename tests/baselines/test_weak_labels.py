@@ -16,7 +16,7 @@ from mlnotes.baselines import (
     WELLMinus,
 )
 from mlnotes.baselines._svm import held_out_folds
-from mlnotes.baselines.elkan_noto import hidden_posterior
+from mlnotes.baselines._weak import hidden_posterior
 from mlnotes.baselines.iterative_svm import grow_negatives, reliable_negatives
 from mlnotes.well import WELL
 

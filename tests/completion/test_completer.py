@@ -8,7 +8,8 @@ import pytest
 from scipy import sparse
 
 from mlnotes import LabelCompleter, datasets, masks, metrics
-from mlnotes.completion import bases, blocks
+from mlnotes._blocks import row_blocks
+from mlnotes.completion import design_matrix
 
 MASKS = [masks.keep_per_row, masks.keep_at_random]
 
@@ -184,9 +185,9 @@ def test_the_path_for_many_rows_is_nearly_as_good(kind, groups, monkeypatch):
         return metrics.hidden_average_precision(Y, model.scores_, observed)
 
     exact = precision()
-    monkeypatch.setattr(bases, "MOST_LANDMARKS", 200)
-    monkeypatch.setattr(bases, "MOST_WORDS", 100)
-    monkeypatch.setattr(blocks, "BLOCK_CELLS", 1000)
+    monkeypatch.setattr(design_matrix, "MOST_LANDMARKS", 200)
+    monkeypatch.setattr(design_matrix, "MOST_WORDS", 100)
+    monkeypatch.setattr(row_blocks, "__defaults__", (1000,))
     assert precision() > exact - 0.03 > 0.6
 
 

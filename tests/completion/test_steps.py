@@ -10,12 +10,19 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 
 from mlnotes import datasets, masks
-from mlnotes._kernels import rbf, squared_distances
-from mlnotes.completion import bases, counts, keep_rate, newton, spread
-from mlnotes.completion.chance import Chance, leave_one_out
-from mlnotes.completion.choice import fit_choice
-from mlnotes.completion.clues import PRIOR, Sums
-from mlnotes.completion.puzzles import make_puzzles
+from mlnotes.completion import (
+    design_matrix,
+    how_many,
+    keep_rate,
+    probabilities,
+)
+from mlnotes.completion.cooccurrence import PRIOR, Sums
+from mlnotes.completion.cross_fitting import make_puzzles
+from mlnotes.completion.from_features import Chance
+from mlnotes.completion.which_label import fit_choice
+from mlnotes.optim import newton
+from mlnotes.regression.kernels import rbf, squared_distances
+from mlnotes.regression.leave_one_out import leave_one_out
 
 
 def rng():
@@ -32,11 +39,11 @@ def data():
 
 
 def test_leave_one_out_equals_refitting_kernel_ridge(data):
-    design = bases.Design(data.X, rng())
+    design = design_matrix.Design(data.X, rng())
     basis, Phi = design.basis, design.Phi
     fitted = Phi @ basis.solve(Phi.T @ data.Y, basis.penalties[2])
     quick = leave_one_out(fitted, data.Y, design.leverage[:, 2])
-    K = rbf(squared_distances(data.X), basis.width) + bases.CONSTANT**2
+    K = rbf(squared_distances(data.X), basis.width) + design_matrix.CONSTANT**2
     slow = KernelRidge(basis.penalties[2], kernel="precomputed")
     slow.fit(K[1:, 1:], data.Y[1:])
     np.testing.assert_allclose(quick[:1], slow.predict(K[:1, 1:]), atol=1e-4)
@@ -45,8 +52,8 @@ def test_leave_one_out_equals_refitting_kernel_ridge(data):
 @pytest.mark.parametrize("words", [False, True])
 def test_a_rows_own_labels_do_not_reach_its_chance(data, words, monkeypatch):
     X = csr(data.X > 1) / 2 if words else data.X
-    monkeypatch.setattr(bases, "MOST_LANDMARKS", 50 if words else 2000)
-    design, flipped = bases.Design(X, rng()), data.Y.copy()
+    monkeypatch.setattr(design_matrix, "MOST_LANDMARKS", 50 if words else 2000)
+    design, flipped = design_matrix.Design(X, rng()), data.Y.copy()
     monkeypatch.setattr(design.basis, "penalties", design.basis.penalties[:1])
     flipped[0] = 1 - flipped[0]
     first, second = (Chance(design, csr(Y), rng()) for Y in (data.Y, flipped))
@@ -93,7 +100,7 @@ def test_logistic_weights_are_those_of_scikit_learn(data):
 def test_the_two_masks_are_told_apart(yeast, ratio):
     for mask in (masks.keep_per_row, masks.keep_at_random):
         shown = mask(yeast.Y, ratio, random_state=0).sum(axis=1)
-        quota = counts.keeps_a_quota(shown, shown.sum() / yeast.Y.sum())
+        quota = how_many.keeps_a_quota(shown, shown.sum() / yeast.Y.sum())
         assert quota == (mask is masks.keep_per_row)
 
 
@@ -115,4 +122,4 @@ def test_the_cut_off_has_the_best_expected_f1():
     p = np.r_[1, 1, rng().random(8)]
     choices = np.array([*product([0, 1], repeat=10)])
     best = choices[np.argmax(choices @ p / (choices.sum(axis=1) + p.sum()))]
-    assert np.array_equal(best, p > spread.best_cut_off(p))
+    assert np.array_equal(best, p > probabilities.best_cut_off(p))

@@ -7,9 +7,9 @@ import pytest
 from sklearn.model_selection import KFold
 
 from mlnotes import baselines, masks
+from mlnotes.baselines.mlknn import mlknn_path
 from mlnotes.experiments import mllrc, mllrc_methods, reproduce, well
 from mlnotes.experiments.features import unit_rows
-from mlnotes.experiments.neighbours import mlknn_path
 from mlnotes.experiments.summary import published
 
 RESULTS = Path(__file__).parents[2] / "book" / "results"

@@ -9,8 +9,6 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import rbf_kernel
 
 from mlnotes import MLLRC, datasets
-from mlnotes.lrc import elimination
-from mlnotes.lrc.statistics import Statistics
 
 DATA, PLANTED = datasets.make_label_groups(120, 8, 2, 3, random_state=0)
 X, Y = DATA.X + 1, DATA.Y * 1.0
@@ -74,27 +72,6 @@ def test_precomputed_kernels_equal_the_named_ones(intercept):
             given.fit(K[:90, :90], Y[:90]).decision_function(K[90:, :90]),
             named.fit(X[:90], Y[:90]).decision_function(X[90:]),
             atol=1e-8,
-        )
-
-
-@intercepts
-@pytest.mark.parametrize("lambda1", [0.5, 0])
-def test_every_route_eliminates_w_alike(intercept, lambda1):
-    wide = sparse.random_array((30, 600), density=0.1, rng=0, format="csr")
-    settings = lambda1, intercept
-    sums = Statistics.of(wide, Y[:30])
-    expected = elimination.from_statistics(sums, *settings)
-    for found in [
-        elimination.eliminate(wide, Y[:30], *settings),
-        elimination.eliminate(wide.toarray(), Y[:30], *settings),
-        elimination.by_conjugate_gradients(wide, Y[:30], *settings),
-    ]:
-        assert_allclose(found.M, expected.M, atol=1e-6)
-        assert_allclose(found.fitted.xx, expected.fitted.xx, atol=1e-6)
-        assert_allclose(
-            wide @ found.P + found.offset,
-            wide @ expected.P + expected.offset,
-            atol=1e-6,
         )
 
 

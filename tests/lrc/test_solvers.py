@@ -7,10 +7,10 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mlnotes import MLLRC, datasets
 from mlnotes.lrc.certificate import ReducedProblem, reduced_objective
-from mlnotes.lrc.elimination import eliminate
 from mlnotes.lrc.objective import objective
 from mlnotes.lrc.reduced import solve_path, solve_reduced
 from mlnotes.lrc.reference import solve_by_cvxpy, solve_reduced_by_cvxpy
+from mlnotes.regression.ridge import fit_ridge
 
 
 def random_problem(seed):
@@ -115,7 +115,7 @@ def test_stopping_early_warns(yeast, solver):
 
 def test_the_reduced_problem_by_cvxpy_has_the_same_optimum(yeast):
     X, Y = yeast.X[:300], yeast.Y[:300, :6] * 1.0
-    M, G = eliminate(X, Y, 1, True).M, Y.T @ Y
+    M, G = fit_ridge(X, Y, 1, True).M, Y.T @ Y
     ours = solve_reduced(ReducedProblem(M, G), 10, 8)
     theirs = solve_reduced_by_cvxpy(M, G, 10, 8)
     for S in ours.solution, theirs.solution:
@@ -126,7 +126,7 @@ def test_the_reduced_problem_by_cvxpy_has_the_same_optimum(yeast):
 
 def test_a_path_equals_cold_starts_in_fewer_iterations(yeast):
     Y = yeast.Y * 1.0
-    problem = ReducedProblem(eliminate(yeast.X, Y, 1, True).M, Y.T @ Y)
+    problem = ReducedProblem(fit_ridge(yeast.X, Y, 1, True).M, Y.T @ Y)
     weights = [(30, lambda3) for lambda3 in np.geomspace(20, 10, 15)]
     warm = solve_path(problem, weights)
     cold = [solve_reduced(problem, *pair) for pair in weights]

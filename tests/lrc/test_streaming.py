@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from mlnotes import MLLRC, datasets
-from mlnotes.lrc.statistics import Statistics
+from mlnotes.regression.statistics import Statistics
 
 DATA, _ = datasets.make_label_groups(300, 6, 2, 2, random_state=0)
 X, Y = DATA.X, DATA.Y

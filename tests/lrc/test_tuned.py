@@ -2,29 +2,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
-from sklearn.linear_model import Ridge
 
-from mlnotes import MLLRCCV, baselines, datasets, metrics
-from mlnotes.lrc.leave_one_out import KernelRidge, RidgePath
+from mlnotes import MLLRCCV, baselines, metrics
 
 
 def rings(n, seed):
     X = np.random.default_rng(seed).normal(size=(n, 2))
     radius = np.linalg.norm(X, axis=1, keepdims=True)
     return X, np.hstack([radius < 1, radius > 0.8, X[:, :1] * X[:, 1:] > 0])
-
-
-@pytest.mark.parametrize("d", [4, 30])
-def test_left_out_scores_equal_refitting_without_the_row(d):
-    data, _ = datasets.make_label_groups(20, d, random_state=0)
-    X, Y = data.X, data.Y * 1.0
-    scores, M = RidgePath.of_features(X, Y).left_out(3.0)
-    same_scores, same_M = KernelRidge(X @ X.T, Y).left_out(3.0)
-    assert_allclose(same_scores, scores, atol=1e-4)
-    assert_allclose(same_M, M, atol=1e-4)
-    for i in 0, 7, 19:
-        ridge = Ridge(3.0).fit(np.delete(X, i, 0), np.delete(Y, i, 0))
-        assert_allclose(scores[i], ridge.predict(X[[i]])[0], atol=1e-4)
 
 
 @pytest.mark.parametrize("max_exact_rows", [6000, 150])
@@ -40,7 +25,7 @@ def test_a_curved_boundary_gets_a_kernel(max_exact_rows):
 def test_a_kernel_chosen_on_a_sample_serves_all_rows(kernel, monkeypatch):
     X, Y = rings(400, 0)
     expected = MLLRCCV(kernel=kernel).fit(X, Y).score(*rings(500, 1))
-    monkeypatch.setattr("mlnotes.lrc.tuned._SEARCH_ROWS", 150)
+    monkeypatch.setattr("mlnotes.lrc.tuned.SEARCH_ROWS", 150)
     found = MLLRCCV(kernel=kernel).fit(X, Y).score(*rings(500, 1))
     assert found == pytest.approx(expected, abs=0.03)
 

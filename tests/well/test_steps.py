@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from mlnotes._kernels import squared_distances
 from mlnotes.optim import solve_box_qp
+from mlnotes.regression.kernels import squared_distances
 from mlnotes.well import alignment, reference
 from mlnotes.well.objective import as_box_qp, objective
 from mlnotes.well.rounding import round_by_threshold

@@ -2,7 +2,7 @@
 
 A basis describes each row twice: by the columns ``Phi`` that ridge
 regression uses, and by its ties to *anchors* (nearby rows, or its words),
-which are non-negative and sum to at most 1.
+which are non-negative and sum to about 1, or less.
 """
 
 from typing import NamedTuple
@@ -11,10 +11,11 @@ import numpy as np
 from scipy import linalg, sparse
 
 from mlnotes._blocks import row_blocks, sample_rows
-from mlnotes._kernels import median_width, rbf, squared_distances
 from mlnotes._typing import Array, Matrix
+from mlnotes.regression.kernels import median_width, squared_distances
+from mlnotes.regression.neighbours import nearest
+from mlnotes.regression.nystroem import MOST_LANDMARKS, Nystroem
 
-MOST_LANDMARKS = 2000
 MOST_WORDS = 6000
 MOST_ANCHORS = 50_000
 NEIGHBOURS = 50
@@ -29,7 +30,7 @@ class Rows(NamedTuple):
     anchors: Matrix
 
 
-class KernelBasis:
+class KernelBasis(Nystroem):
     """An RBF kernel, rotated so that ``Phi'Phi`` is diagonal.
 
     It is exact up to `MOST_LANDMARKS` rows. Beyond that, rows are compared
@@ -37,37 +38,28 @@ class KernelBasis:
     """
 
     penalties = 2.0 ** np.arange(-2, 9)
+    constant = CONSTANT**2
+    _nearest = staticmethod(nearest)
 
     def __init__(self, X: Matrix, rng: np.random.Generator) -> None:
         n = X.shape[0]
-        self.landmarks = X[
-            sample_rows(n, min(MOST_LANDMARKS, 2 * 10**8 // n), rng)
-        ]
+        landmarks = X[sample_rows(n, min(MOST_LANDMARKS, 2 * 10**8 // n), rng)]
         if abs(X).max() == 0:  # no features: only the intercept is left
-            self.landmarks = X[:1]
-        distances = squared_distances(self.landmarks)
-        self.width = 0.7 * median_width(distances)
-        values, vectors = np.linalg.eigh(self._kernel(distances))
-        kept = values > 1e-4
-        self.squares = values[kept]
-        self.rotation = vectors[:, kept] / np.sqrt(self.squares)
-        if len(distances) < n:
-            gram = np.zeros((kept.sum(),) * 2)
-            for rows in row_blocks(n, len(distances)):
-                Phi = self._columns(squared_distances(X[rows], self.landmarks))
-                gram += Phi.T @ Phi
-            self.squares, vectors = np.linalg.eigh(gram)
-            self.rotation = self.rotation @ vectors
+            landmarks = X[:1]
+        width = 0.7 * median_width(squared_distances(landmarks))
+        super().__init__(landmarks, width)
+        if landmarks.shape[0] < n:
+            self.decorrelate(X)
 
     def describe(self, X: Matrix) -> Rows:
         """Return the kernel columns and the nearest landmarks of each row."""
         Phi = np.empty((X.shape[0], len(self.squares)), dtype=np.float32)
-        anchors = []
-        for rows in row_blocks(X.shape[0], len(self.rotation)):
-            distances = squared_distances(X[rows], self.landmarks)
-            Phi[rows] = self._columns(distances)
-            anchors.append(_nearest(distances))
-        return Rows(Phi, sparse.vstack(anchors, format="csr"))
+        m, near = len(self.rotation), []
+        for rows in row_blocks(X.shape[0], m):
+            squared = squared_distances(X[rows], self.landmarks)
+            Phi[rows] = self.from_distances(squared)
+            near.append(self._nearest(squared, min(NEIGHBOURS, m)))
+        return Rows(Phi, _ties(np.vstack(near), m))
 
     def solve(self, C: Array, penalty: float) -> Array:
         """Return ``(Phi'Phi + penalty I)^-1 C``."""
@@ -76,12 +68,6 @@ class KernelBasis:
     def leverage(self, Phi: Matrix) -> Array:
         """Return each row's leverage, with a column for each penalty."""
         return Phi**2 @ (1 / (self.squares[:, None] + self.penalties))
-
-    def _kernel(self, distances: Array) -> Array:
-        return rbf(distances, self.width) + CONSTANT**2
-
-    def _columns(self, distances: Array) -> Array:
-        return self._kernel(distances) @ self.rotation
 
 
 class WordBasis:
@@ -137,14 +123,11 @@ class Design:
         self.leverage = np.vstack(leverage).clip(0, 0.999).astype(np.float32)
 
 
-def _nearest(distances: Array) -> Matrix:
+def _ties(near: Array, n_landmarks: int) -> Matrix:
     """Tie each row to its nearest landmarks, the nearer the more."""
-    n, k = len(distances), min(NEIGHBOURS, distances.shape[1])
-    near = np.argpartition(distances, k - 1, axis=1)[:, :k]
-    order = np.take_along_axis(distances, near, axis=1).argsort(axis=1)
-    near = np.take_along_axis(near, order, axis=1)
+    n, k = near.shape
     ties = 1 / np.arange(3, k + 3, dtype=np.float32)
     return sparse.csr_array(
         (np.tile(ties / ties.sum(), n), near.ravel(), k * np.arange(n + 1)),
-        shape=distances.shape,
+        shape=(n, n_landmarks),
     )

@@ -7,13 +7,17 @@ import numpy as np
 
 from mlnotes._blocks import row_blocks, sample_rows
 from mlnotes._typing import Array, Matrix
-from mlnotes.completion import counts, keep_rate
-from mlnotes.completion.bases import Design, Rows
-from mlnotes.completion.chance import Chance
-from mlnotes.completion.choice import choose, fit_choice
-from mlnotes.completion.clues import PRIOR, Clues, Sums
-from mlnotes.completion.puzzles import make_puzzles
-from mlnotes.completion.spread import as_probability, label_factors, spread
+from mlnotes.completion import how_many, keep_rate
+from mlnotes.completion.cooccurrence import PRIOR, Clues, Sums
+from mlnotes.completion.cross_fitting import make_puzzles
+from mlnotes.completion.design_matrix import Design, Rows
+from mlnotes.completion.from_features import Chance
+from mlnotes.completion.probabilities import (
+    as_probability,
+    label_factors,
+    spread,
+)
+from mlnotes.completion.which_label import choose, fit_choice
 
 STAGES = 4  # how often `complete` reports progress
 RATE_CELLS = 5_000_000
@@ -26,7 +30,7 @@ class Recipe:
     chance: Chance
     clues: Clues
     weights: Array
-    count: counts.IndependentLoss | counts.Quota
+    count: how_many.IndependentLoss | how_many.Quota
     row_factor: float
     label_factors: Array
     rate: float
@@ -72,15 +76,15 @@ def complete(
     shown = np.diff(Y.indptr)
     rows = sample_rows(len(g), RATE_CELLS // g.shape[1], rng)
     sample = g[rows], Y[rows].toarray()
-    count: counts.IndependentLoss | counts.Quota
+    count: how_many.IndependentLoss | how_many.Quota
     if_quota = rate or keep_rate.quota_rate(*sample, puzzles, z)
-    quota = counts.keeps_a_quota(shown, if_quota)
+    quota = how_many.keeps_a_quota(shown, if_quota)
     quota = quota or keep_rate.rows_were_skipped(*sample)
     if quota:
-        rate, count = if_quota, counts.Quota(shown, log_total, if_quota)
+        rate, count = if_quota, how_many.Quota(shown, log_total, if_quota)
     else:
         rate = rate or keep_rate.independent_rate(*sample, puzzles, z)
-        count = counts.IndependentLoss(puzzles, z)
+        count = how_many.IndependentLoss(puzzles, z)
     hidden = count(shown, log_total)
     # The floor keeps the cells in order even if nothing is missing.
     factor = max(Y.nnz * (1 - rate) / rate, 1e-6) / hidden.sum()
@@ -96,7 +100,7 @@ def complete(
 def which_is_missing(
     clues: Clues, weights: Array, Y: Matrix, g: Array
 ) -> tuple[Array, Array]:
-    """Apply `choice.choose` to every row of Y."""
+    """Apply `which_label.choose` to every row of Y."""
     q, log_total = np.empty(g.shape), np.empty(len(g))
     for rows in row_blocks(*g.shape):
         z = clues(Y[rows], g[rows]) @ weights.astype(np.float32)

@@ -7,8 +7,8 @@ labels a row should have, so it is sound whether or not rows keep a quota.
 import numpy as np
 
 from mlnotes._typing import Array
-from mlnotes.completion.newton import newton
-from mlnotes.completion.puzzles import Puzzles
+from mlnotes.completion.cross_fitting import Puzzles
+from mlnotes.optim.newton import newton
 from mlnotes.optim.result import Result
 
 

@@ -1,16 +1,16 @@
 """Step 4: how many labels does each row hide?
 
 That depends on how labels were lost. Both models see two numbers for each
-row: how many labels it shows, and the ``log_total`` of `choice.choose`,
+row: how many labels it shows, and the ``log_total`` of `choose`,
 which is high if the row looks as if something were missing.
 """
 
 import numpy as np
 
 from mlnotes._typing import Array
-from mlnotes.completion.choice import choose
-from mlnotes.completion.newton import fit_logistic
-from mlnotes.completion.puzzles import Puzzles
+from mlnotes.completion.cross_fitting import Puzzles
+from mlnotes.completion.which_label import choose
+from mlnotes.optim.newton import fit_logistic
 
 
 def keeps_a_quota(shown: Array, rate: float) -> bool:

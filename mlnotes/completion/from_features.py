@@ -1,8 +1,8 @@
 """Step 1: the chance g that a cell is observed, from the features alone.
 
-Three predictions go into one logistic model that all labels share: ridge
-regression, a vote of similar rows, and the label's frequency. For a
-training row, each is made as if that row's labels had never been seen.
+This is stacking: three predictions go into one logistic model that all labels
+share. They are ridge regression, a vote of similar rows, and the label's
+frequency. For a training row, each is made by leave-one-out.
 """
 
 import numpy as np
@@ -11,29 +11,15 @@ from scipy.special import expit
 
 from mlnotes._blocks import row_blocks, sample_rows
 from mlnotes._typing import Array, Matrix
-from mlnotes.completion.bases import Design, Rows
-from mlnotes.completion.newton import fit_logistic
+from mlnotes.completion.design_matrix import Design, Rows
+from mlnotes.optim.newton import fit_logistic
+from mlnotes.regression.leave_one_out import leave_one_out
 
 # Weights of log ridge, ridge, log vote, log frequency and 1.
 PRIOR = np.array([0.8, 1.0, 0.2, 0.0, 0.0])
 SAMPLE_CELLS = 500_000
 # An anchor starts with this weight of rows that have the average labels.
 VOTE_PRIOR = 0.2
-
-
-def leave_one_out(fitted: Array, Y: Array, leverage: Array) -> Array:
-    """What ridge regression would predict for each row, if fitted without it.
-
-    The fit of row i is ``leverage[i] * Y[i]`` plus terms from other rows.
-
-    Examples
-    --------
-    >>> Y = np.array([[1.0], [0.0]])  # the mean is 0.5, each leverage 0.5
-    >>> leave_one_out(np.full((2, 1), 0.5), Y, np.full(2, 0.5)).ravel()
-    array([0., 1.])
-    """
-    own = leverage[:, None]
-    return (fitted - own * Y) / (1 - own)
 
 
 def soft_positive(score: Array, frequency: Array) -> Array:

@@ -1,6 +1,6 @@
-"""The sums that are all ML-LRC needs to know about its rows."""
+"""The sums that are all that ridge regression needs to know about its rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,11 +9,11 @@ from sklearn.utils.extmath import safe_sparse_dot
 
 from mlnotes._checks import require_memory
 from mlnotes._typing import Array, Matrix
+from mlnotes.regression.centring import subtract_row, typical_row
 
 _product = partial(safe_sparse_dot, dense_output=True)
 
 
-# Pickled models hold this class: keep its module, name and fields.
 @dataclass(frozen=True, eq=False)
 class Statistics:
     """Means and products of X and Y. Those of two blocks add.
@@ -36,19 +36,18 @@ class Statistics:
         (n, d), c = X.shape, Y.shape[1]
         require_memory(
             8 * (3 * d * d + 20 * c * c),
-            f"ML-LRC with {d:,} x {d:,} and {c:,} x {c:,} matrices",
+            f"Regression of {c:,} labels on {d:,} features",
         )
+        typical = typical_row(X)
+        X = subtract_row(X, typical)
         x_mean, y_mean = X.mean(axis=0), Y.mean(axis=0)
         Yt: Matrix = Y.T
         if y_mean.mean() < 0.03:  # with few ones, sparse products are faster
             Yt = sparse.csr_array(Y != 0, dtype=float).T
-        if sparse.issparse(X):
-            xx = _product(X.T, X) - n * np.outer(x_mean, x_mean)
-            xy = _product(Yt, X).T - n * np.outer(x_mean, y_mean)
-        else:
-            X = X - x_mean
-            xx, xy = X.T @ X, _product(Yt, X).T
-        return cls(n, x_mean, y_mean, xx, xy, _product(Yt, Yt.T))
+        xx = _product(X.T, X)
+        xx -= np.outer(n * x_mean, x_mean)
+        xy = _product(Yt, X).T - np.outer(n * x_mean, y_mean)
+        return cls(n, typical + x_mean, y_mean, xx, xy, _product(Yt, Yt.T))
 
     def __add__(self, other: "Statistics") -> "Statistics":
         """The statistics of both blocks of rows together."""
@@ -73,6 +72,20 @@ class Statistics:
             W.T @ (self.xx @ W),
             W.T @ self.xy,
             self.G,
+        )
+
+    def with_labels(self, old: Array, new: Array) -> "Statistics":
+        """Change from the sorted label numbers ``old`` to ``new``.
+
+        A label that is not among the old ones occurs on no row.
+        """
+        place, known = np.searchsorted(old, new), np.isin(new, old)
+        place[~known] = 0
+        return replace(
+            self,
+            y_mean=self.y_mean[place] * known,
+            xy=self.xy[:, place] * known,
+            G=self.G[np.ix_(place, place)] * np.outer(known, known),
         )
 
     def products(self, centred: bool) -> tuple[Array, Array, Array]:

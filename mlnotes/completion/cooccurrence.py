@@ -13,8 +13,8 @@ from sklearn.utils.extmath import randomized_svd
 
 from mlnotes._blocks import row_blocks
 from mlnotes._typing import Array, Matrix
-from mlnotes.baselines.ease import zero_diagonal_regression
-from mlnotes.completion.chance import soft_positive
+from mlnotes.completion.from_features import soft_positive
+from mlnotes.regression.zero_diagonal import zero_diagonal_regression
 
 # Each clue, with the weight that it gets before any puzzle is seen.
 PRIOR = {
@@ -66,7 +66,7 @@ class Sums:
 
 
 def log_lift(seen: Array, expected: Array, prior: float) -> Array:
-    """Log of seen over expected counts of pairs, drawn to 0 where few.
+    """Pointwise mutual information of pairs, drawn to 0 where they are few.
 
     ``expected`` is first rescaled to about the row and column sums of
     ``seen``, so a label gains nothing from being in crowded rows.

@@ -1,4 +1,4 @@
-"""Turn observed labels into puzzles whose answers are known.
+"""Cross-fitting: training examples, "puzzles", whose answers are known.
 
 A row that shows m labels gives m puzzles, each with one label covered, and
 is also kept whole. Its clues come from other rows only, as they will for a
@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from mlnotes._typing import Array, Matrix
-from mlnotes.completion.clues import PRIOR, Clues, Sums
+from mlnotes.completion.cooccurrence import PRIOR, Clues, Sums
 
 MOST_PUZZLES = 10_000
 MOST_CELLS = 2_500_000

@@ -1,0 +1,73 @@
+"""Ridge regression with an RBF kernel, tuned by leave-one-out."""
+
+from typing import Self
+
+import numpy as np
+
+from mlnotes._base import MultiLabelClassifier
+from mlnotes._blocks import sample_rows
+from mlnotes._checks import check_choice
+from mlnotes._typing import Array, MatrixLike, Seed
+from mlnotes.baselines._linear import CRITERIA
+from mlnotes.regression.kernels import rbf_times, training_kernel
+from mlnotes.regression.ridge import from_kernel
+from mlnotes.regression.tuning import SEARCH_ROWS, best_rbf
+
+
+class KernelRidge(MultiLabelClassifier):
+    """`Ridge` with an RBF kernel: the control for any method that has one.
+
+    The width and the penalty are chosen by leave-one-out, on at most 2,500
+    rows. X is taken as given, so scale it first. Memory grows as the square
+    of the rows.
+
+    Parameters
+    ----------
+    criterion : {"ranking_loss", "squared_error"}
+        What they are chosen for.
+    random_state : int, Generator or None
+        Seeds the sample of rows.
+
+    Attributes
+    ----------
+    width_, penalty_ : float
+        The h of ``exp(-distance^2 / (2 h^2))``, and the penalty.
+    dual_coef_, intercept_ : ndarray of shapes (n, c) and (c,)
+        The scores are ``K @ dual_coef_ + intercept_``.
+
+    Examples
+    --------
+    >>> X = np.linspace(-3, 3, 60)[:, None]
+    >>> Y = np.hstack([abs(X) < 1, abs(X) >= 1])
+    >>> KernelRidge().fit(X, Y).predict([[0.0], [2.5]]).tolist()
+    [[1, 0], [0, 1]]
+    """
+
+    def __init__(
+        self, *, criterion: str = "ranking_loss", random_state: Seed = 0
+    ) -> None:
+        self.criterion = criterion
+        self.random_state = random_state
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Fit to features X of shape (n, d) and labels y of shape (n, c)."""
+        check_choice(self.criterion, "criterion", CRITERIA)
+        X, Y = self._training_data(X, y)
+        self.width_, self.penalty_ = 1.0, 1.0
+        if len(Y) > 1:
+            rng = np.random.default_rng(self.random_state)
+            rows = sample_rows(len(Y), SEARCH_ROWS, rng)
+            best = best_rbf(X[rows], Y[rows], CRITERIA[self.criterion])
+            self.width_, self.penalty_ = best.width or 1.0, best.penalty
+        advice = "Fit it on a sample of the rows."
+        K, _ = training_kernel(X, "rbf", self.width_, "KernelRidge", advice)
+        fit = from_kernel(K, Y, self.penalty_, fit_intercept=True)
+        self.X_fit_ = X.copy()
+        self.dual_coef_, self.intercept_ = fit.P, fit.offset
+        return self
+
+    def decision_function(self, X: MatrixLike) -> Array:
+        """Return the scores minus one half, of shape (n, c)."""
+        X = self._new_rows(X)
+        scores = rbf_times(X, self.X_fit_, self.width_, self.dual_coef_)
+        return scores + self.intercept_ - 0.5

@@ -1,0 +1,7 @@
+"""Ridge regression and kernels, for every method that is built on them.
+
+`ridge` fits one penalty and bounds its rounding error, from the rows or from
+their `statistics`. `leave_one_out` scores every penalty through the
+`eigenbasis`, and `tuning` chooses among them. `kernels`, `nystroem` and
+`neighbours` compare rows. `zero_diagonal` regresses columns on each other.
+"""
