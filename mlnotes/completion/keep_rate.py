@@ -19,25 +19,36 @@ LEAST_RATE, MOST_RATE = 0.1, 0.99
 FEWEST_CELLS, MOST_CELLS = 100, 5000
 
 
-class Ceiling(NamedTuple):
-    """Confidence limits on the observed share of the best-scored cells.
+# Limits that differ by less than the standard error of a share of this many
+# cells count about equally. Fewer would favour doubtful cells, and more would
+# let the labels added vary with the seed.
+_RESOLUTION = 500
+
+
+class Limits(NamedTuple):
+    """Confidence limits on the observed share of the k best cells, by k.
 
     They lie ``doubt`` standard errors below the share, two below and one
-    above. Of two ceilings, ``max`` picks the one that is more surely high.
+    above.
     """
 
-    sure: float
+    k: Array
+    sure: Array
+    low: Array
+    high: Array
+
+
+class Ceiling(NamedTuple):
+    """Confidence limits on the highest share that cells are observed at."""
+
     low: float
     high: float
 
 
-def ceiling(
+def observed_shares(
     scores: Array, observed: Array, among: Array | bool = True, doubt: int = 4
-) -> Ceiling:
+) -> Limits:
     """Measure the observed share of the best-scored cells.
-
-    Few cells are purer, and many less noisy. The number taken is the one
-    that makes the share most surely high.
 
     Parameters
     ----------
@@ -48,28 +59,42 @@ def ceiling(
     doubt : int
         The standard errors to take off a share to be sure of it. They are
         many, because thousands of numbers compete.
-
-    Examples
-    --------
-    >>> observed = np.r_[np.tile([0, 1], 200), np.zeros(600)]
-    >>> found = ceiling(-np.arange(1000)[:, None], observed[:, None])
-    >>> round(found.low, 2), round(found.high, 2)
-    (0.45, 0.52)
     """
     among = np.broadcast_to(among, scores.shape)
     scores, observed = scores[among], observed[among]
     if not observed.any():
-        return Ceiling(0.0, 0.0, 1.0)
+        return Limits(*np.empty((4, 0)))
     cut = np.quantile(scores, max(0, 1 - MOST_CELLS / len(scores)))
     top = np.flatnonzero(scores >= cut)
     top = top[np.argsort(-scores[top], kind="stable")]
     k = np.arange(1.0, len(top) + 1)
     share = np.cumsum(observed[top], dtype=float) / k
     enough = k >= min(FEWEST_CELLS, observed.sum() / 5)
-    best = np.argmax(np.where(enough, _wilson(share, k, -doubt), -1))
-    return Ceiling(
-        *(float(_wilson(share, k, z)[best]) for z in (-doubt, -2, 1))
-    )
+    k, share = k[enough], share[enough]
+    return Limits(k, *(_wilson(share, k, z) for z in (-doubt, -2, 1)))
+
+
+def ceiling(*rankings: Limits) -> Ceiling:
+    """Average the shares that are most surely high, over all the rankings.
+
+    Few cells are purer, and many less noisy. A lucky few and a steady many
+    are often about as sure, so taking the surest alone would let noise choose
+    between very different answers. Each doubling of k has the same say.
+
+    Examples
+    --------
+    >>> observed = np.r_[np.tile([0, 1], 200), np.zeros(600)][:, None]
+    >>> found = ceiling(observed_shares(-np.arange(1000)[:, None], observed))
+    >>> round(found.low, 2), round(found.high, 2)
+    (0.44, 0.53)
+    """
+    k, sure, low, high = map(np.concatenate, zip(*rankings, strict=True))
+    if len(k) == 0:
+        return Ceiling(0.0, 1.0)
+    best = sure.max().clip(1e-6)
+    weights = np.exp((sure - best) / np.sqrt(best * (1 - best) / _RESOLUTION))
+    weights /= k * np.sum(weights / k)
+    return Ceiling(float(weights @ low), float(weights @ high))
 
 
 def rows_were_skipped(g: Array, Y: Array) -> bool:
@@ -79,7 +104,8 @@ def rows_were_skipped(g: Array, Y: Array) -> bool:
     other labels as in any row. If whole rows were skipped, far more often.
     """
     with_others = Y.sum(axis=1, keepdims=True) - Y > 0
-    return ceiling(g, Y, with_others).low > ceiling(g, Y).high + 0.1
+    among_tagged = ceiling(observed_shares(g, Y, with_others))
+    return among_tagged.low > ceiling(observed_shares(g, Y)).high + 0.1
 
 
 def independent_rate(g: Array, Y: Array, puzzles: Puzzles, z: Array) -> float:
@@ -91,7 +117,8 @@ def independent_rate(g: Array, Y: Array, puzzles: Puzzles, z: Array) -> float:
     is_answer = puzzles.answer[:, None] == np.arange(Y.shape[1])
     # Each cell once: covered if it is observed, else in its whole row.
     once = is_answer | (~puzzles.covered[:, None] & ~puzzles.shown)
-    bound = max(ceiling(g, Y), ceiling(z, is_answer, once)).high
+    rankings = observed_shares(g, Y), observed_shares(z, is_answer, once)
+    bound = ceiling(*rankings).high
     return max(
         _cautious(bound, puzzles, z), rate_for_empty_rows(Y.sum(axis=1))
     )
@@ -130,18 +157,20 @@ def quota_rate(g: Array, Y: Array, puzzles: Puzzles, z: Array) -> float:
         return MOST_RATE
     least = 2 if np.sum(shown >= 2) >= 50 else 1
     used = shown >= least
-    by_features = ceiling(g, Y, used[:, None], doubt=6)
+    by_features = observed_shares(g, Y, used[:, None], doubt=6)
 
     # In a row that hides h labels, a sure label is the answer to one puzzle
     # in h + 1 of those where it is absent.
     is_answer = puzzles.answer[:, None] == np.arange(Y.shape[1])
     asked = puzzles.covered & (puzzles.shown.sum(axis=1) + 1 >= least)
     q, _ = choose(z, puzzles.shown)
-    found = ceiling(q, is_answer, asked[:, None] & ~puzzles.shown, doubt=6)
+    k, *found = observed_shares(
+        q, is_answer, asked[:, None] & ~puzzles.shown, doubt=6
+    )
     m = shown[used].mean()
-    by_clues = Ceiling(*(m * f / (m * f + 1 - f) for f in found))
+    by_clues = Limits(k, *(m * f / (m * f + 1 - f) for f in found))
 
-    rate = _cautious(max(by_features, by_clues).high, puzzles, z)
+    rate = _cautious(ceiling(by_features, by_clues).high, puzzles, z)
     if least == 1:
         # Rows that show one label each do not reveal which labels go
         # together, so only the features vouch for the bound. On that

@@ -295,3 +295,15 @@ def test_one_tag_a_row_and_weak_features_add_little():
     assert done.keep_rate_ >= 0.5
     harm = metrics.hamming_loss(Y, done.transduction_)
     assert harm < metrics.hamming_loss(Y, one_each) + 0.01
+
+
+@pytest.mark.parametrize(
+    "mask, ratio", [(masks.keep_per_row, 0.2), (masks.keep_at_random, 0.3)]
+)
+def test_the_number_added_hardly_depends_on_the_seed(yeast, mask, ratio):
+    X, observed = yeast.X[:1500], mask(yeast.Y[:1500], ratio, 3)
+    models = (LabelCompleter(random_state=seed) for seed in range(10))
+    added = [
+        np.sum(m.fit(X, observed).transduction_ - observed) for m in models
+    ]
+    assert abs(added / np.median(added) - 1).max() < 0.15

@@ -108,7 +108,7 @@ def test_the_two_masks_are_told_apart(yeast, ratio):
 def test_the_ceiling_is_the_rate_if_some_cells_are_certain(rate):
     chance = np.linspace(2, 0, 4000)[:, None]
     observed = rng().random(chance.shape) < rate * np.minimum(chance, 1)
-    found = keep_rate.ceiling(chance, observed)
+    found = keep_rate.ceiling(keep_rate.observed_shares(chance, observed))
     assert found.high == pytest.approx(rate, abs=0.04)
 
 
