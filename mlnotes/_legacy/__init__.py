@@ -35,6 +35,9 @@ MOVED: dict[str, dict[str, str]] = {
         "_whole": "features.text._whole",
         "split_pieces": "features.text.split_pieces",
     },
+    "experiments.output": {
+        "Reproduction": "experiments.result_files.Reproduction"
+    },
 }
 
 

@@ -153,7 +153,7 @@ def _backend(scheduler: str | None) -> Iterator[None]:
 
 
 def _print_headline(summary: Any, sizes: Any, measure: str) -> None:
-    from mlnotes.experiments.tables import dataset_titles, side_by_side
+    from mlnotes.experiments.layout import dataset_titles, side_by_side
 
     rows = summary[(summary.part == "tables") & (summary.measure == measure)]
     rows = rows.dropna(subset="runs")

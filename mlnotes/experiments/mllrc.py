@@ -13,6 +13,8 @@ from mlnotes import datasets, masks, metrics
 from mlnotes._labels import as_observed
 from mlnotes._typing import Array
 from mlnotes.baselines.lsg21 import label_similarity
+from mlnotes.experiments.cells import Cell, Runner
+from mlnotes.experiments.data_sources import Source, take_rows
 from mlnotes.experiments.features import feature_kind, scaler_for
 from mlnotes.experiments.mllrc_methods import (
     LARGE,
@@ -20,8 +22,6 @@ from mlnotes.experiments.mllrc_methods import (
     mllrc_weights,
     tune,
 )
-from mlnotes.experiments.runner import Cell, Runner
-from mlnotes.experiments.sources import Source, take_rows
 
 NAME, DETAILS = "mllrc", "graph"
 DATA = (

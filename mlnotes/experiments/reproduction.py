@@ -17,11 +17,11 @@ from mlnotes._labels import as_labels
 from mlnotes.datasets import Dataset
 from mlnotes.datasets.download import manifest
 from mlnotes.experiments import mllrc, summary, well
-from mlnotes.experiments.output import Reproduction, write_results
-from mlnotes.experiments.runner import Runner
-from mlnotes.experiments.sources import Source, first_rows
+from mlnotes.experiments.cells import Runner
+from mlnotes.experiments.data_sources import Source, first_rows
+from mlnotes.experiments.result_files import Reproduction, write_results
 from mlnotes.experiments.store import Store
-from mlnotes.experiments.worker import stop_idle_workers
+from mlnotes.experiments.timed_process import stop_idle_workers
 
 PROTOCOLS = {"mllrc": mllrc, "well": well}
 TIME_LIMIT = 600.0

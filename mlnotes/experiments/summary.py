@@ -10,9 +10,9 @@ import pandas as pd
 from scipy import stats
 
 from mlnotes._typing import Array
+from mlnotes.experiments.data_sources import Source
 from mlnotes.experiments.features import feature_kind
-from mlnotes.experiments.sources import Source
-from mlnotes.experiments.worker import FINISHED
+from mlnotes.experiments.timed_process import FINISHED
 
 NOT_RERUN = "not rerun"
 LOSSES = ("ranking_loss", "one_error", "coverage", "hamming_loss")

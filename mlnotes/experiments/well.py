@@ -11,20 +11,20 @@ from sklearn.base import clone
 from mlnotes import datasets, masks, metrics
 from mlnotes._labels import as_observed
 from mlnotes._typing import Array
-from mlnotes.experiments.features import unit_rows
-from mlnotes.experiments.runner import Cell, Runner
-from mlnotes.experiments.sources import (
+from mlnotes.experiments.cells import Cell, Runner
+from mlnotes.experiments.data_sources import (
     Source,
     commonest_labels,
     first_rows,
     subset,
 )
+from mlnotes.experiments.features import unit_rows
+from mlnotes.experiments.timed_process import FINISHED
 from mlnotes.experiments.well_methods import (
     BORROW_KEEP_RATE,
     METHODS,
     Parameters,
 )
-from mlnotes.experiments.worker import FINISHED
 
 NAME, DETAILS = "well", "examples"
 DATA = ("yeast", "tmc2007_500", "corel5k", "digits")

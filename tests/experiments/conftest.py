@@ -1,13 +1,13 @@
 import pytest
 
 from mlnotes import datasets
-from mlnotes.experiments import reproduction, worker
+from mlnotes.experiments import reproduction, timed_process
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_process_is_left():
     yield
-    worker.stop_idle_workers()
+    timed_process.stop_idle_workers()
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mlnotes.experiments import mllrc, reproduce, well, worker
+from mlnotes.experiments import mllrc, reproduce, timed_process, well
 
 CHEAP = {"methods": ["nothing", "ridge"], "seeds": [0, 1]}
 
@@ -23,8 +23,8 @@ def calls(monkeypatch):
         made.append(call.keywords)
         return outcome
 
-    made, real = Calls(), worker.call_with_limit
-    monkeypatch.setattr(worker, "call_with_limit", spy)
+    made, real = Calls(), timed_process.call_with_limit
+    monkeypatch.setattr(timed_process, "call_with_limit", spy)
     return made
 
 
@@ -66,7 +66,7 @@ def test_a_bad_cell_is_recorded_and_gives_no_mean(
 ):
     def spoil(call):
         if (call.keywords["method"], call.keywords["seed"]) == ("ridge", 1):
-            return worker._outcome(status, 1.0, "why")
+            return timed_process._outcome(status, 1.0, "why")
         return None
 
     options = {"own": {"mine": groups}, "out": tmp_path, **CHEAP}
@@ -89,7 +89,7 @@ def test_a_bad_cell_is_recorded_and_gives_no_mean(
 def test_a_method_that_lacks_its_keep_rate_says_so(tmp_path, groups, calls):
     def stop_the_completer(call):
         if call.keywords["method"] == "completer":
-            return worker._outcome("not finished", 1.0, "slow")
+            return timed_process._outcome("not finished", 1.0, "slow")
         return None
 
     calls.before = stop_the_completer

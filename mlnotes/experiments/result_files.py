@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from mlnotes._files import atomic
-from mlnotes.experiments import summary, tables
-from mlnotes.experiments.sources import Source
+from mlnotes.experiments import layout, summary
+from mlnotes.experiments.data_sources import Source
 from mlnotes.experiments.store import Record
 
 FORMAT = 1
@@ -62,9 +62,9 @@ def write_results(
         )
         for name, frame in frames.items()
     }
-    laid_out = list(tables.all_tables(protocol, means, sizes))
-    texts["tables.md"] = tables.to_markdown(laid_out)
-    texts["tables.tex"] = tables.to_latex(laid_out)
+    laid_out = list(layout.all_tables(protocol, means, sizes))
+    texts["tables.md"] = layout.to_markdown(laid_out)
+    texts["tables.tex"] = layout.to_latex(laid_out)
     distinct = pd.DataFrame(rows).drop_duplicates("cell")
     about = {
         "format": FORMAT,

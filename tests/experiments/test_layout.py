@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from mlnotes.experiments import tables, well
-from mlnotes.experiments.sources import Source
+from mlnotes.experiments import layout, well
+from mlnotes.experiments.data_sources import Source
 from mlnotes.experiments.summary import describe, paired_p_value, summarise
 
 
@@ -38,7 +38,7 @@ def test_verdicts_follow_the_direction_of_each_measure(groups):
     assert loss.best.tolist() == [False, True, True]
 
     laid_out = dict(
-        tables.all_tables(well, summary, describe("well", sources))
+        layout.all_tables(well, summary, describe("well", sources))
     )
     caption = "mine (stand-in for tmc), by labels observed: Micro-F1"
     cell = laid_out[caption].loc["WELL", "20%"]
@@ -49,8 +49,8 @@ def test_verdicts_follow_the_direction_of_each_measure(groups):
 def test_a_users_name_cannot_break_a_table():
     laid_out = [("5% & more", pd.DataFrame({"a|b": ["1 ± 2*"]}, ["x_1\n#"]))]
     assert "|  | a\\|b |\n| --- | --- |\n| x_1 # | 1 ± 2\\* |" in (
-        tables.to_markdown(laid_out)
+        layout.to_markdown(laid_out)
     )
-    latex = tables.to_latex(laid_out)
+    latex = layout.to_latex(laid_out)
     assert r"\caption{5\% \& more}" in latex
     assert r"x\_1 \# & 1 $\pm$ 2{*} \\" in latex

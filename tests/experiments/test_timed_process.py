@@ -5,7 +5,7 @@ from functools import partial
 
 import psutil
 
-from mlnotes.experiments.worker import call_with_limit
+from mlnotes.experiments.timed_process import call_with_limit
 
 
 def test_a_call_over_its_limit_is_killed_even_inside_c_code():

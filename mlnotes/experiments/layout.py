@@ -7,7 +7,7 @@ from types import ModuleType
 import pandas as pd
 
 from mlnotes.experiments.summary import NOT_RERUN
-from mlnotes.experiments.worker import FINISHED
+from mlnotes.experiments.timed_process import FINISHED
 
 LEGEND = (
     "Each cell is the measured mean ± standard deviation, with the published "

@@ -11,8 +11,8 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from mlnotes import __version__
-from mlnotes.experiments import worker
-from mlnotes.experiments.sources import Source
+from mlnotes.experiments import timed_process
+from mlnotes.experiments.data_sources import Source
 from mlnotes.experiments.store import Record, Store
 
 
@@ -87,9 +87,12 @@ class Runner:
         record = self.store.records.get(key)
         if record is None:
             return True
-        if record["status"] == worker.NOT_FINISHED:
+        if record["status"] == timed_process.NOT_FINISHED:
             return record["time_limit"] < self.time_limit
-        return record["status"] == worker.FAILED and key not in self._attempted
+        return (
+            record["status"] == timed_process.FAILED
+            and key not in self._attempted
+        )
 
     def _row(self, part: str, cell: Cell) -> Record:
         record = self.store.records[cell.key]
@@ -114,4 +117,4 @@ def _as_call(cell: Cell) -> Callable[[], Any]:
 def _attempt(
     key: str, call: Callable[[], Any], limit: float
 ) -> tuple[str, Record]:
-    return key, worker.call_with_limit(call, limit)
+    return key, timed_process.call_with_limit(call, limit)
