@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from types import ModuleType
 
 import pandas as pd
 
+from mlnotes.experiments.protocol import Protocol
 from mlnotes.experiments.summary import NOT_RERUN
 from mlnotes.experiments.timed_process import FINISHED
 
@@ -104,11 +104,11 @@ def sizes_table(sizes: pd.DataFrame) -> pd.DataFrame:
 
 
 def all_tables(
-    protocol: ModuleType, summary: pd.DataFrame, sizes: pd.DataFrame
+    protocol: Protocol, summary: pd.DataFrame, sizes: pd.DataFrame
 ) -> Iterator[Table]:
     """Every table of a run, with its caption."""
     yield "Data sets", sizes_table(sizes)
-    titles = {name: method.title for name, method in protocol.METHODS.items()}
+    titles = {name: method.title for name, method in protocol.methods.items()}
     summary = summary.assign(
         method=summary.method.map(titles),
         dataset=summary.dataset.map(dataset_titles(sizes)),

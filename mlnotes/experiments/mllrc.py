@@ -22,14 +22,8 @@ from mlnotes.experiments.mllrc_methods import (
     mllrc_weights,
     tune,
 )
+from mlnotes.experiments.protocol import Protocol
 
-NAME, DETAILS = "mllrc", "graph"
-DATA = (
-    *("emotions", "birds", "enron", "image", "image600", "scene", "bibtex"),
-    *("yeast", "corel5k"),
-)
-SEEDS = (0,)
-QUICK_ROWS, QUICK_SEEDS = 300, (0,)
 MEASURES = ("ranking_loss", "one_error", "coverage", "macro_auc")
 FOLDS = 5
 RATIOS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
@@ -175,3 +169,20 @@ def _fit(
             "distance": float(distance / (np.linalg.norm(identity) or 1)),
         }
     return model, found
+
+
+PROTOCOL = Protocol(
+    name="mllrc",
+    methods=METHODS,
+    measures=MEASURES,
+    data=(
+        *("emotions", "birds", "enron", "image", "image600", "scene"),
+        *("bibtex", "yeast", "corel5k"),
+    ),
+    seeds=(0,),
+    quick_rows=300,
+    quick_seeds=(0,),
+    details="graph",
+    load=load,
+    run=run,
+)

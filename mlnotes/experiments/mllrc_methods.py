@@ -18,13 +18,14 @@ from sklearn.utils.extmath import row_norms
 from mlnotes import baselines
 from mlnotes._typing import Array, Matrix
 from mlnotes.baselines.lsg21 import label_similarity
+from mlnotes.experiments import protocol
 from mlnotes.baselines.mlknn import mlknn_path
+from mlnotes.experiments.protocol import Parameters
 from mlnotes.lrc import MLLRC
 from mlnotes.metrics import ranking_loss
 
 # From this many training rows, one inner split does the work of three.
 LARGE = 4000
-Parameters = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,9 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Method:
-    """An estimator, its name in tables and in the paper, and its search."""
+class Method(protocol.Method):
+    """A method with its search, and whether its features are scaled."""
 
-    title: str
-    published: str
-    estimator: Any
     search: Search | None = None
     scaled: bool = True
 

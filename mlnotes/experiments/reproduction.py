@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from mlnotes._checks import (
@@ -19,11 +18,12 @@ from mlnotes.datasets.download import manifest
 from mlnotes.experiments import mllrc, summary, well
 from mlnotes.experiments.cells import Runner
 from mlnotes.experiments.data_sources import Source, first_rows
+from mlnotes.experiments.protocol import Protocol
 from mlnotes.experiments.result_files import Reproduction, write_results
 from mlnotes.experiments.store import Store
 from mlnotes.experiments.timed_process import stop_idle_workers
 
-PROTOCOLS = {"mllrc": mllrc, "well": well}
+PROTOCOLS = {each.name: each for each in (mllrc.PROTOCOL, well.PROTOCOL)}
 TIME_LIMIT = 600.0
 _FEWEST_ROWS = 10
 
@@ -85,10 +85,10 @@ def reproduce(
     if jobs != -1:
         check_count(jobs, "jobs, unless -1,")
     protocol = PROTOCOLS[paper]
-    methods = _distinct(methods, protocol.METHODS, "methods")
+    methods = _distinct(methods, protocol.methods, "methods")
     for method in methods:
-        check_choice(method, "each method", protocol.METHODS)
-    default_seeds = protocol.QUICK_SEEDS if quick else protocol.SEEDS
+        check_choice(method, "each method", protocol.methods)
+    default_seeds = protocol.quick_seeds if quick else protocol.seeds
     seeds = _distinct(seeds, default_seeds, "seeds")
     for seed in seeds:
         check_count(seed, "each seed", least=0)
@@ -98,8 +98,8 @@ def reproduce(
 
     full = (
         not own
-        and (names, methods) == (list(protocol.DATA), list(protocol.METHODS))
-        and seeds == list(protocol.SEEDS)
+        and (names, methods) == (list(protocol.data), list(protocol.methods))
+        and seeds == list(protocol.seeds)
         and time_limit >= TIME_LIMIT
     )
     folder = Path(out).expanduser()
@@ -136,7 +136,7 @@ def reproduce(
 
 def named_data(paper: str) -> list[str]:
     """The names that ``data`` may hold."""
-    return sorted({*manifest(), *PROTOCOLS[paper].DATA})
+    return sorted({*manifest(), *PROTOCOLS[paper].data})
 
 
 def _distinct(values: Any, default: Any, name: str) -> list[Any]:
@@ -148,20 +148,20 @@ def _distinct(values: Any, default: Any, name: str) -> list[Any]:
 
 
 def _sources(
-    protocol: ModuleType,
+    protocol: Protocol,
     data: Sequence[str] | None,
     own: Mapping[str, Dataset],
     quick: bool,
     progress: bool,
 ) -> list[Source]:
-    default = () if own else ("yeast",) if quick else protocol.DATA
+    default = () if own else ("yeast",) if quick else protocol.data
     names = _distinct(data, default, "data")
     for name in names:
-        check_choice(name, "each data set", named_data(protocol.NAME))
+        check_choice(name, "each data set", named_data(protocol.name))
         if name in own:
             raise ValueError(f"Two data sets are called {name!r}.")
     sources = [protocol.load(name, progress=progress) for name in names]
-    in_paper = set(summary.published(protocol.NAME).dataset)
+    in_paper = set(summary.published(protocol.name).dataset)
     for name, dataset in own.items():
         dataset = replace(dataset, Y=as_labels(dataset.Y))
         _check_usable(name, dataset)
@@ -173,7 +173,7 @@ def _sources(
     return [
         replace(
             source,
-            data=first_rows(source.data, protocol.QUICK_ROWS),
+            data=first_rows(source.data, protocol.quick_rows),
             stand_in=bool(source.published),
         )
         for source in sources

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -11,6 +10,7 @@ import pandas as pd
 from mlnotes._files import atomic
 from mlnotes.experiments import layout, summary
 from mlnotes.experiments.data_sources import Source
+from mlnotes.experiments.protocol import Protocol
 from mlnotes.experiments.store import Record
 
 FORMAT = 1
@@ -27,12 +27,12 @@ class Reproduction(NamedTuple):
     paths: list[Path]
 
 
-def cells_frame(protocol: ModuleType, rows: list[Record]) -> pd.DataFrame:
+def cells_frame(protocol: Protocol, rows: list[Record]) -> pd.DataFrame:
     """A row for each cell, without the lists of details."""
     # A cell that only lent its keep rate is not a result of this run.
     frame = pd.DataFrame([row for row in rows if row["part"] != "keep rates"])
     first = [name for name in _FIRST if name in frame or name == "ratio"]
-    first += protocol.MEASURES
+    first += protocol.measures
     apart = {*first, *_LAST, "details", "examples"}
     middle = [name for name in frame if name not in apart]
     frame = frame.reindex(columns=first + middle + _LAST)
@@ -45,7 +45,7 @@ def cells_frame(protocol: ModuleType, rows: list[Record]) -> pd.DataFrame:
 
 def write_results(
     stem: Path,
-    protocol: ModuleType,
+    protocol: Protocol,
     rows: list[Record],
     sources: Sequence[Source],
     settings: dict[str, Any],
@@ -53,9 +53,9 @@ def write_results(
     """Write the files whose names start as ``stem``."""
     cells = cells_frame(protocol, rows)
     means = summary.summarise(protocol, cells, sources)
-    sizes = summary.describe(protocol.NAME, sources)
+    sizes = summary.describe(protocol.name, sources)
     frames = {"cells": cells, "summary": means, "datasets": sizes}
-    frames[protocol.DETAILS] = _details(protocol, rows, sources)
+    frames[protocol.details] = _details(protocol, rows, sources)
     texts = {
         f"{name}.csv": frame.to_csv(
             index=False, float_format="%.8g", lineterminator="\n"
@@ -68,7 +68,7 @@ def write_results(
     distinct = pd.DataFrame(rows).drop_duplicates("cell")
     about = {
         "format": FORMAT,
-        "paper": protocol.NAME,
+        "paper": protocol.name,
         **settings,
         "cells": distinct.status.value_counts().to_dict(),
         "cpu_seconds": round(distinct.cpu_seconds.sum()),
@@ -84,13 +84,13 @@ def write_results(
 
 
 def _details(
-    protocol: ModuleType, rows: list[Record], sources: Sequence[Source]
+    protocol: Protocol, rows: list[Record], sources: Sequence[Source]
 ) -> pd.DataFrame:
     """The links of the label graph, or the completed examples."""
     names = {source.name: source.data.label_names for source in sources}
     found = []
     for row in rows:
-        if row["part"] != protocol.DETAILS:
+        if row["part"] != protocol.details:
             continue
         for detail in row.get("details", []):
             named = {

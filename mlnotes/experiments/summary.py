@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from importlib.resources import files
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from scipy import stats
 from mlnotes._typing import Array
 from mlnotes.experiments.data_sources import Source
 from mlnotes.experiments.features import feature_kind
+from mlnotes.experiments.protocol import Protocol
 from mlnotes.experiments.timed_process import FINISHED
 
 NOT_RERUN = "not rerun"
@@ -89,7 +89,7 @@ def paired_p_value(a: Array, b: Array) -> float:
 
 
 def summarise(
-    protocol: ModuleType, cells: pd.DataFrame, sources: Sequence[Source]
+    protocol: Protocol, cells: pd.DataFrame, sources: Sequence[Source]
 ) -> pd.DataFrame:
     """A row for each data set, ratio, measure and method.
 
@@ -102,8 +102,8 @@ def summarise(
     rows = [
         dict(zip(place, where, strict=True)) | row
         for where, group in cells.groupby(place, sort=False)
-        for measure in protocol.MEASURES
-        for row in _compare(group, measure, protocol.NAME)
+        for measure in protocol.measures
+        for row in _compare(group, measure, protocol.name)
     ]
     figures = _published_figures(protocol)
     names = {source.name: source.published for source in sources}
@@ -155,7 +155,7 @@ def _compare(
     return rows
 
 
-def _published_figures(protocol: ModuleType) -> dict[tuple, dict[str, float]]:
+def _published_figures(protocol: Protocol) -> dict[tuple, dict[str, float]]:
     """By (the paper's data set, ratio, our measure, our method)."""
     # Either average may be what the WELL paper prints as Macro-F1.
     readings = {"macro_f1_as_printed": ["row_f1", "label_f1"]}
@@ -164,8 +164,8 @@ def _published_figures(protocol: ModuleType) -> dict[tuple, dict[str, float]]:
             "published": row.mean,
             "published_std": row.std,
         }
-        for row in published(protocol.NAME).itertuples()
+        for row in published(protocol.name).itertuples()
         for measure in readings.get(row.measure, [row.measure])
-        for name, method in protocol.METHODS.items()
+        for name, method in protocol.methods.items()
         if method.published == row.method
     }

@@ -19,17 +19,10 @@ from mlnotes.experiments.data_sources import (
     subset,
 )
 from mlnotes.experiments.features import unit_rows
+from mlnotes.experiments.protocol import Parameters, Protocol
 from mlnotes.experiments.timed_process import FINISHED
-from mlnotes.experiments.well_methods import (
-    BORROW_KEEP_RATE,
-    METHODS,
-    Parameters,
-)
+from mlnotes.experiments.well_methods import BORROW_KEEP_RATE, METHODS
 
-NAME, DETAILS = "well", "examples"
-DATA = ("yeast", "tmc2007_500", "corel5k", "digits")
-SEEDS = (0, 1, 2, 3, 4)
-QUICK_ROWS, QUICK_SEEDS = 120, (0, 1)
 MEASURES = ("hamming_loss", "row_f1", "label_f1", "micro_f1", "hidden_ap")
 RATIOS = (0.2, 0.3, 0.4, 0.5, 0.6)
 
@@ -215,3 +208,17 @@ def complete_mask(
         for i, row in enumerate(F[:examples])
     ]
     return found | ({"details": details} if details else {})
+
+
+PROTOCOL = Protocol(
+    name="well",
+    methods=METHODS,
+    measures=MEASURES,
+    data=("yeast", "tmc2007_500", "corel5k", "digits"),
+    seeds=(0, 1, 2, 3, 4),
+    quick_rows=120,
+    quick_seeds=(0, 1),
+    details="examples",
+    load=load,
+    run=run,
+)

@@ -6,23 +6,20 @@ from typing import Any
 
 from mlnotes import baselines
 from mlnotes.completion import LabelCompleter
+from mlnotes.experiments import protocol
+from mlnotes.experiments.protocol import Parameters
 from mlnotes.well import WELL
-
-Parameters = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Method:
-    """An estimator, with its name in tables and in the paper.
+class Method(protocol.Method):
+    """A method with its pool of parameters.
 
     As in the paper, the member of ``pool`` with the least Hamming loss *on
     the ground truth* is used, which favours those methods. ``keeps`` puts
     back any observed label that a plain classifier does not predict.
     """
 
-    title: str
-    published: str
-    estimator: Any
     pool: tuple[Parameters, ...] = ()
     keeps: bool = False
 

@@ -30,7 +30,7 @@ def test_verdicts_follow_the_direction_of_each_measure(groups):
         for value in values
     )
     sources = [Source("mine", groups, "tmc", stand_in=True)]
-    summary = summarise(well, cells, sources)
+    summary = summarise(well.PROTOCOL, cells, sources)
     rows = summary.query("dataset == 'mine'").set_index(["measure", "method"])
     loss, f1 = rows.loc["hamming_loss"], rows.loc["micro_f1"]
     assert loss.verdict.tolist()[1:] == ["better", "tie"]
@@ -38,7 +38,7 @@ def test_verdicts_follow_the_direction_of_each_measure(groups):
     assert loss.best.tolist() == [False, True, True]
 
     laid_out = dict(
-        layout.all_tables(well, summary, describe("well", sources))
+        layout.all_tables(well.PROTOCOL, summary, describe("well", sources))
     )
     caption = "mine (stand-in for tmc), by labels observed: Micro-F1"
     cell = laid_out[caption].loc["WELL", "20%"]

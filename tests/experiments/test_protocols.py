@@ -10,6 +10,8 @@ from mlnotes import baselines, masks
 from mlnotes.baselines.mlknn import mlknn_path
 from mlnotes.experiments import mllrc, mllrc_methods, reproduce, well
 from mlnotes.experiments.features import unit_rows
+from mlnotes.baselines.mlknn import mlknn_path
+from mlnotes.experiments.reproduction import PROTOCOLS
 from mlnotes.experiments.summary import published
 
 RESULTS = Path(__file__).parents[2] / "book" / "results"
@@ -37,13 +39,13 @@ def test_recorded_ranking_loss_is_near_the_published(name):
     assert row["mean"] <= row.published + 0.012
 
 
-@pytest.mark.parametrize("protocol", [mllrc, well])
+@pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
 def test_recorded_results_are_those_of_a_whole_run(protocol):
-    cells = pd.read_csv(RESULTS / f"{protocol.NAME}-cells.csv")
+    cells = pd.read_csv(RESULTS / f"{protocol.name}-cells.csv")
     assert (cells.status == "finished").all()
-    assert set(cells.method) == set(protocol.METHODS)
-    assert set(cells.dataset) == set(protocol.DATA)
-    assert set(cells.seed.dropna()) == set(protocol.SEEDS)
+    assert set(cells.method) == set(protocol.methods)
+    assert set(cells.dataset) == set(protocol.data)
+    assert set(cells.seed.dropna()) == set(protocol.seeds)
 
 
 @pytest.mark.parametrize("name", TUNED)

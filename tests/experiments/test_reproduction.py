@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from mlnotes.experiments import mllrc, reproduce, timed_process, well
+from mlnotes.experiments.reproduction import PROTOCOLS
 
 CHEAP = {"methods": ["nothing", "ridge"], "seeds": [0, 1]}
 
@@ -100,10 +101,12 @@ def test_a_method_that_lacks_its_keep_rate_says_so(tmp_path, groups, calls):
 
 
 def test_only_a_full_run_writes_the_full_results(tmp_path, monkeypatch):
-    monkeypatch.setattr(well, "DATA", ("yeast",))
-    monkeypatch.setattr(well, "SEEDS", (0,))
+    methods = {"nothing": well.METHODS["nothing"]}
+    small = replace(
+        well.PROTOCOL, data=("yeast",), seeds=(0,), methods=methods
+    )
+    monkeypatch.setitem(PROTOCOLS, "well", small)
     monkeypatch.setattr(well, "RATIOS", (0.2,))
-    monkeypatch.setattr(well, "METHODS", {"nothing": well.METHODS["nothing"]})
     paths = reproduce("well", out=tmp_path).paths
     assert tmp_path / "well-cells.csv" in paths
     for change in ({"quick": True}, {"seeds": [3]}, {"time_limit": 30}):
@@ -111,17 +114,18 @@ def test_only_a_full_run_writes_the_full_results(tmp_path, monkeypatch):
         assert not set(others) & set(paths)
 
 
-@pytest.mark.parametrize("protocol", [mllrc, well])
+@pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
 def test_a_quick_run_finishes_every_method_and_part(tmp_path, protocol):
-    cells = reproduce(protocol.NAME, quick=True, out=tmp_path).cells
-    assert set(cells.method) == set(protocol.METHODS)
+    cells = reproduce(protocol.name, quick=True, out=tmp_path).cells
+    assert set(cells.method) == set(protocol.methods)
     assert (cells.status == "finished").all()
-    assert {"tables", "curves" if protocol is mllrc else "sensitivity"} < set(
-        cells.part
-    )
-    about = (tmp_path / f"{protocol.NAME}-quick-run.json").read_text()
+    assert {
+        "tables",
+        "curves" if protocol.name == "mllrc" else "sensitivity",
+    } < set(cells.part)
+    about = (tmp_path / f"{protocol.name}-quick-run.json").read_text()
     assert json.loads(about)["cells"] == {"finished": cells.cell.nunique()}
-    if protocol is mllrc:
+    if protocol.name == "mllrc":
         graph = pd.read_csv(tmp_path / "mllrc-quick-graph.csv")
         assert graph.strength.max() == 1
         assert graph["first"].str.startswith("Class").all()
