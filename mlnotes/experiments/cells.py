@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -30,8 +31,12 @@ class Cell:
     @property
     def key(self) -> str:
         """A hash of all that decides the result."""
+        return self.key_under(__version__)
+
+    def key_under(self, version: str) -> str:
+        """The key that this version of mlnotes gives the cell."""
         name = self.function.__name__
-        parts = [__version__, name, self.source.digest, self.settings]
+        parts = [version, name, self.source.digest, self.settings]
         text = json.dumps(parts, sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:24]
 
@@ -48,10 +53,15 @@ class Runner:
     def __post_init__(self) -> None:
         self.rows: list[Record] = []
         self._attempted: set[str] = set()
+        self._other_versions = {
+            timed_process.mlnotes_version(record)
+            for record in self.store.records.values()
+        } - {__version__}
 
     def __call__(self, part: str, cells: list[Cell]) -> list[Record]:
         """Return a flat row for each cell, in order, marked with ``part``."""
         due = {cell.key: cell for cell in cells if self._is_due(cell.key)}
+        self._warn_of_other_versions(due.values())
         # Threads are enough, as each only waits for its own process.
         parallel = Parallel(
             n_jobs=self.jobs,
@@ -81,6 +91,24 @@ class Runner:
         rows = [self._row(part, cell) for cell in cells]
         self.rows += rows
         return rows
+
+    def _warn_of_other_versions(self, due: Collection[Cell]) -> None:
+        """Say, once in a run, why cells that were stored run again."""
+        stored = self.store.records
+        versions = [
+            version
+            for version in sorted(self._other_versions)
+            if any(cell.key_under(version) in stored for cell in due)
+        ]
+        if versions:
+            self._other_versions.clear()
+            warnings.warn(
+                f"{self.store.path} holds cells of this run from mlnotes "
+                f"{' and '.join(versions)}. They are kept, but not reused: "
+                f"version {__version__} may give other results, so it runs "
+                "them again.",
+                stacklevel=2,
+            )
 
     def _is_due(self, key: str) -> bool:
         """Failures are tried again, and slow cells if they have longer."""

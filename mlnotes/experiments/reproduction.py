@@ -19,7 +19,12 @@ from mlnotes.experiments import mllrc, summary, well
 from mlnotes.experiments.cells import Runner
 from mlnotes.experiments.data_sources import Source, first_rows
 from mlnotes.experiments.protocol import Protocol
-from mlnotes.experiments.result_files import Reproduction, write_results
+from mlnotes.experiments.replacement import warn_of_replacement
+from mlnotes.experiments.result_files import (
+    Reproduction,
+    result_paths,
+    write_results,
+)
 from mlnotes.experiments.store import Store
 from mlnotes.experiments.timed_process import stop_idle_workers
 
@@ -79,6 +84,12 @@ def reproduce(
         ``cells`` has a row for each measurement, ``summary`` the means
         beside the published figures, ``datasets`` the sizes of the data,
         and ``paths`` the files written.
+
+    Warns
+    -----
+    UserWarning
+        If the files of a run with other data, methods or seeds are about to
+        be replaced, or if cells stored by another version must run again.
     """
     check_choice(paper, "paper", PROTOCOLS)
     check_weight(time_limit, "time_limit", positive=True)
@@ -112,6 +123,15 @@ def reproduce(
                 and record["settings"]["method"] in methods
             )
         )
+    settings = {
+        "data": names,
+        "methods": methods,
+        "seeds": seeds,
+        "quick": quick,
+        "time_limit": time_limit,
+    }
+    paths = result_paths(folder / stem, protocol)
+    warn_of_replacement(paths, settings, sources, store)
     runner = Runner(store, time_limit, jobs, progress)
     try:
         protocol.run(runner, sources, methods, seeds, quick)
@@ -122,13 +142,6 @@ def reproduce(
             f"The {paper} protocol runs none of these methods on "
             f"{', '.join(names)}."
         )
-    settings = {
-        "data": names,
-        "methods": methods,
-        "seeds": seeds,
-        "quick": quick,
-        "time_limit": time_limit,
-    }
     return write_results(
         folder / stem, protocol, runner.rows, sources, settings
     )

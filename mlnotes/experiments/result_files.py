@@ -1,7 +1,8 @@
 """The files that a run leaves behind."""
 
 import json
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from mlnotes.experiments import layout, summary
 from mlnotes.experiments.data_sources import Source
 from mlnotes.experiments.protocol import Protocol
 from mlnotes.experiments.store import Record
+from mlnotes.tables.writing import write_rows
 
 FORMAT = 1
 _FIRST = ["part", "dataset", "method", "ratio", "seed", "fold", "status"]
@@ -43,6 +45,14 @@ def cells_frame(protocol: Protocol, rows: list[Record]) -> pd.DataFrame:
     return frame
 
 
+def result_paths(stem: Path, protocol: Protocol) -> dict[str, Path]:
+    """The files of a run, by what follows ``stem`` in their names."""
+    tables = ("cells", "summary", "datasets", protocol.details)
+    names = [f"{table}.csv" for table in tables]
+    names += ["tables.md", "tables.tex", "run.json"]
+    return {name: stem.with_name(f"{stem.name}-{name}") for name in names}
+
+
 def write_results(
     stem: Path,
     protocol: Protocol,
@@ -56,14 +66,8 @@ def write_results(
     sizes = summary.describe(protocol.name, sources)
     frames = {"cells": cells, "summary": means, "datasets": sizes}
     frames[protocol.details] = _details(protocol, rows, sources)
-    texts = {
-        f"{name}.csv": frame.to_csv(
-            index=False, float_format="%.8g", lineterminator="\n"
-        )
-        for name, frame in frames.items()
-    }
     laid_out = list(layout.all_tables(protocol, means, sizes))
-    texts["tables.md"] = layout.to_markdown(laid_out)
+    texts = {"tables.md": layout.to_markdown(laid_out)}
     texts["tables.tex"] = layout.to_latex(laid_out)
     distinct = pd.DataFrame(rows).drop_duplicates("cell")
     about = {
@@ -76,11 +80,29 @@ def write_results(
     }
     texts["run.json"] = json.dumps(about, indent=2) + "\n"
 
-    paths = [stem.with_name(f"{stem.name}-{name}") for name in texts]
-    for path, text in zip(paths, texts.values(), strict=True):
-        with atomic(path) as file:
+    paths = result_paths(stem, protocol)
+    for name, frame in frames.items():
+        with atomic(paths[f"{name}.csv"]) as file:
+            write_rows(file, "csv", _rows(frame))
+    for name, text in texts.items():
+        with atomic(paths[name]) as file:
             file.write(text.encode())
-    return Reproduction(cells, means, sizes, paths)
+    return Reproduction(cells, means, sizes, list(paths.values()))
+
+
+def _rows(frame: pd.DataFrame) -> Iterator[list[Any]]:
+    """The header and the rows, with gaps empty and numbers to 8 digits."""
+
+    def written(value: Any) -> Any:
+        if pd.isna(value):
+            return ""
+        # As text, "-inf" would be taken for a formula.
+        rounded = isinstance(value, float) and math.isfinite(value)
+        return f"{value:.8g}" if rounded else value
+
+    yield list(frame.columns)
+    for row in frame.itertuples(index=False, name=None):
+        yield [written(value) for value in row]
 
 
 def _details(

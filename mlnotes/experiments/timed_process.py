@@ -21,6 +21,8 @@ from typing import IO, Any
 
 import psutil
 
+from mlnotes import __version__
+
 FINISHED, NOT_FINISHED, FAILED = "finished", "not finished", "failed"
 
 # A call that uses no CPU is stopped after this many times its limit.
@@ -44,6 +46,11 @@ def call_with_limit(call: Callable[[], Any], limit: float) -> dict[str, Any]:
     if worker.process.poll() is None:
         _idle.put(worker)
     return outcome
+
+
+def mlnotes_version(outcome: dict[str, Any]) -> str:
+    """The version of mlnotes that gave an outcome of `call_with_limit`."""
+    return outcome["versions"].partition("mlnotes ")[2].partition(";")[0]
 
 
 def stop_idle_workers() -> None:
@@ -156,8 +163,10 @@ def _outcome(
 
 @cache
 def _versions() -> str:
-    packages = ("mlnotes", "numpy", "scipy", "scikit-learn")
-    found = [f"{name} {version(name)}" for name in packages]
+    packages = ("numpy", "scipy", "scikit-learn")
+    # An editable install's metadata can be older than its code.
+    found = [f"mlnotes {__version__}"]
+    found += [f"{name} {version(name)}" for name in packages]
     return "; ".join([f"python {sys.version.split()[0]}", *found])
 
 

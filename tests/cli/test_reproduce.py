@@ -48,3 +48,14 @@ def test_a_mistake_gets_one_line(mine, capsys, words, cause):
     assert main(f"reproduce mllrc {words}".split()) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+@pytest.mark.filterwarnings("default:This run will replace")
+def test_a_second_run_says_which_results_it_replaces(mine, capsys):
+    command = "reproduce well --data mine.csv --quick --quiet --methods"
+    assert main([*command.split(), "nothing"]) == 0
+    assert not capsys.readouterr().err
+    assert main([*command.split(), "ridge"]) == 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("mlnotes: warning: This run will replace well-")
+    assert "data mine.csv; methods nothing" in line

@@ -45,6 +45,7 @@ def test_an_interrupted_run_loses_no_finished_cell(tmp_path, groups, calls):
     pd.testing.assert_frame_equal(resumed.summary, unbroken.summary)
 
 
+@pytest.mark.filterwarnings("ignore:This run will replace")
 def test_only_new_data_new_settings_or_fresh_rerun_a_cell(
     tmp_path, groups, calls
 ):
@@ -100,6 +101,7 @@ def test_a_method_that_lacks_its_keep_rate_says_so(tmp_path, groups, calls):
     assert cells.message.str.contains("completer did not finish").all()
 
 
+@pytest.mark.filterwarnings("ignore:This run will replace")
 def test_only_a_full_run_writes_the_full_results(tmp_path, monkeypatch):
     methods = {"nothing": well.METHODS["nothing"]}
     small = replace(
@@ -119,10 +121,8 @@ def test_a_quick_run_finishes_every_method_and_part(tmp_path, protocol):
     cells = reproduce(protocol.name, quick=True, out=tmp_path).cells
     assert set(cells.method) == set(protocol.methods)
     assert (cells.status == "finished").all()
-    assert {
-        "tables",
-        "curves" if protocol.name == "mllrc" else "sensitivity",
-    } < set(cells.part)
+    last = "curves" if protocol.name == "mllrc" else "sensitivity"
+    assert {"tables", last} < set(cells.part)
     about = (tmp_path / f"{protocol.name}-quick-run.json").read_text()
     assert json.loads(about)["cells"] == {"finished": cells.cell.nunique()}
     if protocol.name == "mllrc":
