@@ -30,7 +30,6 @@ RATIOS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 
 # These stand in for Pascal06 in the figures.
 _CURVES, _GRAPH = ("scene", "bibtex"), "corel5k"
-_CURVE_METHODS = ("mllrc", "ridge", "mlls", "lsg21", "frequency")
 _IN_PAPER = ("emotions", "birds", "enron", "scene", "bibtex")
 
 
@@ -51,19 +50,20 @@ def run(
 ) -> None:
     """Tables II to V, Figure 3, and Figures 4 and 5."""
     tables, graphs, curves = [], [], []
+    tabled = [name for name in methods if "tables" in METHODS[name].parts]
+    drawn = [name for name in methods if "curves" in METHODS[name].parts]
     for source in sources:
         everything = source.own or quick
         if everything or source.name != _GRAPH:
-            tables += _cells(source, methods, seeds, FOLDS, [1.0])
+            tables += _cells(source, tabled, seeds, FOLDS, [1.0])
         if "mllrc" in methods and (everything or source.name == _GRAPH):
             graphs.append(Cell(label_links, source, {"method": "mllrc"}))
         if everything or source.name in _CURVES:
             large = len(source.data.Y) * (1 - 1 / FOLDS) >= LARGE
             # On large data LSG21 alone costs twice as much as the rest.
-            drawn = set(_CURVE_METHODS) - ({"lsg21"} if large else set())
             curves += _cells(
                 source,
-                [method for method in methods if method in drawn],
+                [name for name in drawn if not (large and name == "lsg21")],
                 seeds,
                 1 if large or quick else FOLDS,
                 RATIOS[::5] if quick else RATIOS,
@@ -106,6 +106,7 @@ def rank_fold(
 
     Each training label is kept with chance ``ratio``. Scaling, tuning and
     fitting see only the training rows and the labels that were kept.
+    As in the paper, a test row without labels is left out of every measure.
     """
     folds = KFold(FOLDS, shuffle=True, random_state=seed).split(Y)
     train, test = list(folds)[fold]
@@ -117,11 +118,15 @@ def rank_fold(
     parameters = tune(METHODS[method], seen, observed, seed)
     model, found = _fit(method, seen, observed, parameters)
     scores = model.decision_function(new)
+    # The other measures skip such rows anyway. AUC would count them as
+    # negatives of every label, and easy ones.
+    labelled = (Y[test] == 1).any(axis=1, keepdims=True)
+    truth = np.where(labelled, Y[test], np.nan)
     with warnings.catch_warnings():
         # A test fold often lacks a rare label, which then has no AUC.
         warnings.simplefilter("ignore", UndefinedMetricWarning)
         return {
-            name: getattr(metrics, name)(Y[test], scores) for name in MEASURES
+            name: getattr(metrics, name)(truth, scores) for name in MEASURES
         } | found
 
 

@@ -19,6 +19,10 @@ from mlnotes import baselines
 from mlnotes._typing import Array, Matrix
 from mlnotes.baselines.lsg21 import label_similarity
 from mlnotes.experiments import protocol
+from mlnotes.experiments.mllrc_ablations import (
+    DiagonalMLLRC,
+    RootFrequencyRidge,
+)
 from mlnotes.baselines.mlknn import mlknn_path
 from mlnotes.experiments.protocol import Parameters
 from mlnotes.lrc import MLLRC
@@ -46,10 +50,15 @@ class Search:
 
 @dataclass(frozen=True)
 class Method(protocol.Method):
-    """A method with its search, and whether its features are scaled."""
+    """A method with its search.
+
+    ``scaled`` says whether its features are scaled, and ``parts`` which
+    parts of the protocol it is in.
+    """
 
     search: Search | None = None
     scaled: bool = True
+    parts: tuple[str, ...] = ("tables", "curves")
 
 
 def _spread(X: Matrix) -> float:
@@ -90,30 +99,22 @@ def _mlknn(X: Matrix, Y: Array, main: float, other: float) -> Parameters:
 
 _PENALTIES = (0.03, 0.1, 0.3, 1, 3, 10)
 _NEIGHBOURS = (5, 10, 15, 20, 30, 50)
+_MLLRC_SEARCH = Search(
+    mllrc_weights,
+    _PENALTIES,
+    (0.3, 1),
+    [(1, pair) for pair in product((0.1, 1), (2, 0.8, 0.4))],
+    rough=1e-4,
+)
+_RIDGE_SEARCH = Search(
+    _ridge,
+    _PENALTIES,
+    None,
+    [(step, None) for step in (0.42, 0.56, 0.75, 1.33, 1.8, 2.4)],
+)
 METHODS = {
-    "mllrc": Method(
-        "ML-LRC",
-        "ML-LRC",
-        MLLRC(),
-        Search(
-            mllrc_weights,
-            _PENALTIES,
-            (0.3, 1),
-            [(1, pair) for pair in product((0.1, 1), (2, 0.8, 0.4))],
-            rough=1e-4,
-        ),
-    ),
-    "ridge": Method(
-        "Ridge",
-        "Ridge-Rg",
-        baselines.Ridge(),
-        Search(
-            _ridge,
-            _PENALTIES,
-            None,
-            [(step, None) for step in (0.42, 0.56, 0.75, 1.33, 1.8, 2.4)],
-        ),
-    ),
+    "mllrc": Method("ML-LRC", "ML-LRC", MLLRC(), _MLLRC_SEARCH),
+    "ridge": Method("Ridge", "Ridge-Rg", baselines.Ridge(), _RIDGE_SEARCH),
     "mlknn": Method(
         "ML-kNN",
         "ML-KNN",
@@ -124,6 +125,7 @@ METHODS = {
             1,
             list(product((0.8, 1.2), (0.01, 0.1, 1))),
         ),
+        parts=("tables",),
     ),
     "mlls": Method(
         "MLLS",
@@ -149,12 +151,43 @@ METHODS = {
         ),
     ),
     "frequency": Method("Label frequency", "", baselines.LabelFrequency()),
+    # What the links between labels are worth.
+    "mllrc-diagonal": Method(
+        "ML-LRC, diagonal of S",
+        "",
+        DiagonalMLLRC(),
+        _MLLRC_SEARCH,
+        parts=("curves",),
+    ),
+    "ridge-root-frequency": Method(
+        "Ridge over root frequency",
+        "",
+        RootFrequencyRidge(),
+        _RIDGE_SEARCH,
+        parts=("curves",),
+    ),
+    # What the intercept, which the paper does not mention, is worth.
+    "mllrc-no-intercept": Method(
+        "ML-LRC, no intercept",
+        "",
+        MLLRC(fit_intercept=False),
+        _MLLRC_SEARCH,
+        parts=("tables",),
+    ),
     # What tuning and scaling are worth.
     "ridge-untuned": Method(
-        "Ridge, untuned", "", baselines.Ridge(penalty=1.0), scaled=False
+        "Ridge, untuned",
+        "",
+        baselines.Ridge(penalty=1.0),
+        scaled=False,
+        parts=("tables",),
     ),
     "mlknn-untuned": Method(
-        "ML-kNN, untuned", "", baselines.MLkNN(), scaled=False
+        "ML-kNN, untuned",
+        "",
+        baselines.MLkNN(),
+        scaled=False,
+        parts=("tables",),
     ),
 }
 
