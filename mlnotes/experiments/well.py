@@ -198,7 +198,7 @@ def complete_mask(
         "added_rightly": int(np.sum(added & (Y == 1))),
         "removed": int(np.sum((observed == 1) & (F == 0))),
     }
-    for name in ("width", "gamma", "keep_rate"):
+    for name in ("width", "gamma", "keep_rate", "rounds"):
         if getattr(model, f"{name}_", None) is not None:
             found[name] = float(np.mean(getattr(model, f"{name}_")))
     if varied:

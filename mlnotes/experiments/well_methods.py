@@ -8,6 +8,11 @@ from mlnotes import baselines
 from mlnotes.completion import LabelCompleter
 from mlnotes.experiments import protocol
 from mlnotes.experiments.protocol import Parameters
+from mlnotes.experiments.well_rivals import (
+    InSampleElkanNoto,
+    OwnNeighbourMLkNN,
+    SelfTrainingSVM,
+)
 from mlnotes.well import WELL
 
 
@@ -37,6 +42,9 @@ METHODS = {
     ),
     "wellminus": Method("WELLMINUS", "WELLMINUS", baselines.WELLMinus()),
     "mlknn": Method("ML-kNN", "ML-kNN", baselines.MLkNN()),
+    "mlknn-as-run": Method(
+        "ML-kNN, as the paper probably ran it", "ML-kNN", OwnNeighbourMLkNN()
+    ),
     "ranksvm": Method(
         "RankSVM",
         "RankSVM",
@@ -49,18 +57,23 @@ METHODS = {
         baselines.ElkanNoto(width=1.0),
         _pool(C=_POWERS),
     ),
-    # The paper says that it starts with every unlabelled row as a negative.
+    "elkan-noto-as-run": Method(
+        "Elkan-Noto, as the paper probably ran it",
+        "Elkan08",
+        InSampleElkanNoto(width=1.0),
+        _pool(C=_POWERS),
+    ),
     "iterative-svm": Method(
         "Iterative SVM",
         "iter-SVM",
-        baselines.IterativeSVM(width=1.0, reliable=1.0),
+        SelfTrainingSVM(width=1.0),
         _pool(C=_POWERS),
     ),
     "biased-svm": Method(
         "Biased SVM",
         "bias-SVM",
         baselines.BiasedSVM(width=1.0),
-        _pool(C=_POWERS, positive_weight=(10.0, 100.0)),
+        _pool(C=_POWERS, positive_weight=_POWERS),
     ),
     "nothing": Method("Do nothing", "", baselines.DoNothing()),
     "ridge": Method("Tuned ridge", "", baselines.Ridge(), keeps=True),
