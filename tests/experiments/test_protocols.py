@@ -31,7 +31,9 @@ def test_doing_nothing_gives_the_papers_iter_svm_column_on_yeast(tmp_path):
         assert ours[row.ratio, measure] == pytest.approx(row.mean, abs=0.002)
 
 
-@pytest.mark.parametrize("name", ["emotions", "scene", "enron", "bibtex"])
+@pytest.mark.parametrize(
+    "name", ["emotions", "birds", "scene", "enron", "bibtex"]
+)
 def test_recorded_ranking_loss_is_near_the_published(name):
     summary = pd.read_csv(RESULTS / "mllrc-summary.csv")
     summary = summary.set_index(["dataset", "ratio", "measure", "method"])
@@ -79,6 +81,25 @@ def test_tuning_sees_no_test_row_and_no_hidden_label(groups):
     assert changed["parameters"] == honest["parameters"]
     assert changed["distance"] == honest["distance"]
     assert changed["ranking_loss"] != honest["ranking_loss"]
+
+
+def test_a_test_row_without_labels_is_in_no_measure(groups):
+    _, test = next(KFold(5, shuffle=True, random_state=0).split(groups.Y))
+    X, Y = groups.X.copy(), groups.Y.copy()
+    Y[test[:4]] = 0
+    before = mllrc.rank_fold(X, Y, "ridge", fold=0)
+    X[test[:4]] *= -10
+    assert mllrc.rank_fold(X, Y, "ridge", fold=0) == before
+
+
+@pytest.mark.parametrize(
+    "name", [n for n, m in well.METHODS.items() if m.published and m.pool]
+)
+def test_each_searched_parameter_has_the_papers_whole_pool(name):
+    pool = pd.DataFrame(well.METHODS[name].pool).drop_duplicates()
+    assert len(pool) == 9 ** pool.shape[1]
+    for _, values in pool.items():
+        assert set(np.log10(values).round(9)) == set(range(-4, 5))
 
 
 def test_the_graph_links_planted_groups_first(groups):
