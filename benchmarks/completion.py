@@ -1,38 +1,34 @@
 """Label completion: the twenty cells, and yeast under WELL's protocol.
 
-``python -m benchmarks.completion`` rewrites ``book/results/completion.csv``.
-No method is told the keep rate, except where its name says so.
+It also rewrites ``book/results/completion.csv``. The controls get the keep
+rate that the completer estimated, and its rule for the cut.
 """
 
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy import sparse
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from benchmarks.harness import Row, write_results
-from mlnotes import baselines, datasets, masks, metrics
-from mlnotes.completion.design_matrix import Design
-from mlnotes.completion.model import complete, which_is_missing
-from mlnotes.completion.scaling import Scaling
-from mlnotes.completion.probabilities import best_cut_off
+from mlnotes import LabelCompleter, baselines, datasets, masks, metrics
+from mlnotes._typing import Array, Matrix
+from mlnotes.experiments.controls import CONTROLS, Control
+from mlnotes.experiments.summary import published
+from mlnotes.features.scaling import Scaler
 
 ROWS = 1500
 MASKS = {"quota": masks.keep_per_row, "random": masks.keep_at_random}
 # The recipe was developed on these five with seed 0: the twenty cells.
 DEVELOPMENT = ["yeast", "enron", "tmc2007_500", "emotions", "cal500"]
 OTHERS = ["scene", "medical", "birds", "corel5k"]
-# Sun, Zhang and Zhou (2010), Table 1, for each ratio.
-PUBLISHED_WELL = pd.DataFrame(
-    {
-        "hamming_loss": [0.197, 0.162, 0.139, 0.083, 0.074],
-        "samples_f1": [0.523, 0.644, 0.703, 0.862, 0.877],
-        "micro_f1": [0.517, 0.636, 0.706, 0.842, 0.861],
-    },
-    index=[0.2, 0.3, 0.4, 0.5, 0.6],
-)
+PUBLISHED_WELL = (
+    published("well")
+    .query("dataset == 'yeast' and method == 'WELL'")
+    .pivot(index="ratio", columns="measure", values="mean")
+    .rename(columns={"macro_f1_as_printed": "samples_f1"})
+)[["hamming_loss", "samples_f1", "micro_f1"]]
 
 
 def cells(name: str) -> Iterator[tuple[str, str, float, int]]:
@@ -50,52 +46,45 @@ def cells(name: str) -> Iterator[tuple[str, str, float, int]]:
                 yield "WELL's protocol", "quota", ratio, seed
 
 
-def methods(
-    X: Any, design: Design, Y: np.ndarray, true_rate: float
-) -> Iterator[tuple[str, np.ndarray, np.ndarray | None, float | None]]:
-    """Each method's name, scores, completed labels and keep rate.
+def methods(X: Matrix, Y: Array) -> dict[str, Any]:
+    """Each method by name, fitted to the observed labels."""
+    completer = LabelCompleter().fit(X, Y)
+    rate, scaled = completer.keep_rate_, Scaler().fit_transform(X)
+    return {
+        "completer": completer,
+        "completer, no features": LabelCompleter(rate).fit(None, Y),
+        "do nothing": baselines.DoNothing().fit(X, Y),
+        **{name: Control(name, rate).fit(scaled, Y) for name in CONTROLS},
+    }
 
-    The completer runs as `LabelCompleter` does, but without the self-check
-    and with one design for all the masks of a data set.
-    """
-    observed = sparse.csr_array(Y, dtype=np.float32)
-    scores, recipe = complete(design, observed, None, np.random.default_rng(0))
-    yield "completer", scores, scores > best_cut_off(scores), recipe.rate
-    g = recipe.chance.left_out(design, observed)
-    yield "features (step 1)", g, None, None
-    q, _ = which_is_missing(recipe.clues, recipe.weights, observed, g)
-    yield "and other labels (steps 2, 3)", q, None, None
 
-    yield "do nothing", Y, Y, None
-    for name, model in {
-        "label frequency, true rate": baselines.LabelFrequency,
-        "EASE, true rate": baselines.EASE,
-    }.items():
-        done = model(keep_rate=true_rate).fit(X, Y)
-        yield name, done.scores_, done.transduction_, true_rate
-    ridge = baselines.Ridge().fit(X, Y)
-    added = np.maximum(Y, ridge.predict(X))
-    yield "tuned ridge", ridge.decision_function(X), added, None
+def judge(model: Any, truth: Array, Y: Array) -> dict[str, float]:
+    """Measure a fitted method. Its labels are cut for F1, unless stated."""
+    F, ranking = model.transduction_, model.scores_
+    likely = getattr(model, "probabilities_", ranking) > 0.5
+    return {
+        "true_rate": Y.sum() / truth.sum(),
+        "rate_used": getattr(model, "keep_rate_", 1.0),
+        "average_precision": metrics.hidden_average_precision(
+            truth, ranking, Y
+        ),
+        "hamming_loss": metrics.hamming_loss(truth, F),
+        "hamming_loss_at_half": metrics.hamming_loss(truth, likely),
+        "samples_f1": metrics.f1(truth, F, "samples"),
+        "micro_f1": metrics.f1(truth, F, "micro"),
+        "micro_f1_at_half": metrics.f1(truth, likely, "micro"),
+        "added": (F > Y).sum(),
+        "added_wrongly": (truth < F).sum(),
+    }
 
 
 def run(name: str) -> Iterator[dict[str, Any]]:
     """One record for each cell of a data set and each method."""
     data = datasets.load(name)
     X, truth = data.X[:ROWS], data.Y[:ROWS]
-    X = Scaling(X)(X)
-    design = Design(X, np.random.default_rng(0))
     for group, mask, ratio, seed in tqdm(list(cells(name)), desc=name):
         Y = MASKS[mask](truth, ratio, random_state=seed)
-        true_rate = Y.sum() / truth.sum()
-        for method, scores, F, rate in methods(X, design, Y, true_rate):
-            figures = {"true_rate": true_rate, "rate_used": rate}
-            figures["average_precision"] = metrics.hidden_average_precision(
-                truth, scores, Y
-            )
-            if F is not None:
-                figures["hamming_loss"] = metrics.hamming_loss(truth, F)
-                figures["samples_f1"] = metrics.f1(truth, F, "samples")
-                figures["micro_f1"] = metrics.f1(truth, F, "micro")
+        for method, model in methods(X, Y).items():
             yield {
                 "group": group,
                 "dataset": name,
@@ -104,7 +93,7 @@ def run(name: str) -> Iterator[dict[str, Any]]:
                 "ratio": ratio,
                 "seed": seed,
                 "method": method,
-            } | {key: v and round(v, 4) for key, v in figures.items()}
+            } | {k: round(v, 4) for k, v in judge(model, truth, Y).items()}
 
 
 def targets(records: list[dict[str, Any]]) -> list[Row]:
@@ -134,11 +123,7 @@ def targets(records: list[dict[str, Any]]) -> list[Row]:
 
 def measure() -> list[Row]:
     """The targets on yeast and on the twenty cells."""
-    return targets([record for name in DEVELOPMENT for record in run(name)])
-
-
-if __name__ == "__main__":
-    results = [record for name in DEVELOPMENT + OTHERS for record in run(name)]
-    print("Wrote", write_results("completion", results))
-    for row in targets(results):
-        print(f"{row.measure} ({row.data}): {row.value:.4g}, {row.verdict}")
+    with threadpool_limits(1):
+        records = [each for name in DEVELOPMENT + OTHERS for each in run(name)]
+    write_results("completion", records)
+    return targets(records)

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.linear_model import Ridge
 
 from benchmarks.harness import Row, Run, in_child
-from mlnotes import datasets
+from mlnotes import baselines, datasets
 from mlnotes._typing import Array, Matrix
 from mlnotes.cli import main
 from mlnotes.features import TableFeatures
@@ -122,13 +122,14 @@ def make_posts(n: int, n_tags: int = 500) -> pd.DataFrame:
 
 
 def _tuned_ridge(X: Matrix, Y: Array) -> Array:
-    """Ridge's scores, its penalty chosen by leave-one-out on 4,000 rows.
+    """Tuned ridge's scores, its penalty chosen on the first 4,000 rows.
 
-    Leaving a row out would divide the scores of all its absent tags by one
-    number, so these rank them as leave-one-out scores would.
+    All the rows are too many for its dense decomposition. Leaving a row out
+    would divide the scores of all its absent tags by one number, so these
+    rank them as leave-one-out scores would.
     """
-    search = RidgeCV(np.logspace(-1, 1, 9)).fit(X[:4000], Y[:4000])
-    return Ridge(search.alpha_, tol=1e-3).fit(X, Y).predict(X)
+    tuned = baselines.Ridge(criterion="ranking_loss").fit(X[:4000], Y[:4000])
+    return Ridge(tuned.penalty_, tol=1e-3).fit(X, Y).predict(X)
 
 
 def _complete(table: pd.DataFrame, folder: Path) -> Run:

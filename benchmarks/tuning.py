@@ -1,4 +1,4 @@
-"""MLLRCCV against the paper, tuned ridge, logistic regression and a forest."""
+"""MLLRCCV against the paper, both tuned ridges, and two other learners."""
 
 import warnings
 from collections.abc import Iterator
@@ -31,7 +31,8 @@ BEST_PEER = {
 RACED = ("yeast", "scene", "enron")
 METHODS = {
     "MLLRCCV": MLLRCCV,
-    "tuned ridge": baselines.Ridge,
+    "tuned ridge": partial(baselines.Ridge, criterion="ranking_loss"),
+    "tuned kernel ridge": baselines.KernelRidge,
     "label frequency": baselines.LabelFrequency,
     "logistic": lambda: OneVsRestClassifier(LogisticRegression(max_iter=1000)),
     "forest": partial(RandomForestClassifier, 300, random_state=0),
@@ -53,6 +54,7 @@ def measure() -> Iterator[Row]:
                 yield Row(f"{figure}: {method}", name, value, unit)
         ours = found["MLLRCCV"]
         if name in BEST_PEER:
+            yield Row("ranking_loss: best peer", name, BEST_PEER[name])
             excess = ours["ranking_loss"] - BEST_PEER[name]
             yield Row("ranking loss - best peer's", name, excess, "", 0.005)
         if name in RACED:
@@ -71,7 +73,9 @@ def cross_validate(method: str, X: Matrix, Y: Array) -> dict[str, float]:
     folds = []
     for train, test in KFold(5, shuffle=True, random_state=0).split(X):
         # The others get the scaling that MLLRCCV does for itself.
-        rows = X if method == "MLLRCCV" else Scaler().fit(X[train]).transform(X)
+        rows = (
+            X if method == "MLLRCCV" else Scaler().fit(X[train]).transform(X)
+        )
         model = METHODS[method]()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UndefinedMetricWarning)

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.harness import Row, best_times, in_child
-from mlnotes import WELL, baselines, datasets, masks, metrics
+from mlnotes import WELL, LabelCompleter, datasets, masks, metrics
 from mlnotes._typing import Array, Matrix
+from mlnotes.experiments.controls import Control
 from mlnotes.experiments.summary import published
+from mlnotes.features.scaling import Scaler
 from mlnotes.optim import solve_box_qp
 from mlnotes.well import alignment
 from mlnotes.well.objective import as_box_qp
@@ -81,15 +83,25 @@ def cost_of_blocks(X: Array, Y: Array) -> Iterator[Row]:
         ]
         for k in (1, 2, 4, 8, 16)
     }
-    completed["do nothing"] = masked
-    completed["tuned ridge"] = [
-        M | baselines.Ridge().fit(X, M).predict(X) for M in masked
-    ]
+    for M in masked:
+        for method, F in controls(X, M).items():
+            completed.setdefault(method, []).append(F)
     for method, results in completed.items():
         hamming = np.mean([metrics.hamming_loss(Y, F) for F in results])
         f1 = np.mean([metrics.f1(Y, F) for F in results])
         yield Row(f"Hamming loss: {method}", "yeast", hamming)
         yield Row(f"micro-F1: {method}", "yeast", f1)
+
+
+def controls(X: Matrix, observed: Array) -> dict[str, Array]:
+    """What the controls complete, with the completer's keep rate."""
+    rate = LabelCompleter().fit(X, observed).keep_rate_
+    found, X = {"do nothing": observed}, Scaler().fit_transform(X)
+    for name in "label frequency", "tuned ridge":
+        control = Control(name, rate).fit(X, observed)
+        found[f"{name}, cut at 1/2"] = control.probabilities_ > 0.5
+        found[f"{name}, cut for F1"] = control.transduction_
+    return found
 
 
 def at_scale() -> Iterator[Row]:
@@ -108,9 +120,8 @@ def at_scale() -> Iterator[Row]:
 
 def _loss_rows(data: str, n: int, well: float) -> Iterator[Row]:
     X, Y, observed = masked_tmc(n)
-    ridge = observed | baselines.Ridge().fit(X, observed).predict(X)
     yield Row("Hamming loss: WELL", data, well)
-    for method, F in ("do nothing", observed), ("tuned ridge", ridge):
+    for method, F in controls(X, observed).items():
         yield Row(f"Hamming loss: {method}", data, metrics.hamming_loss(Y, F))
 
 

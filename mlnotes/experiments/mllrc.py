@@ -15,13 +15,13 @@ from mlnotes._typing import Array
 from mlnotes.baselines.lsg21 import label_similarity
 from mlnotes.experiments.cells import Cell, Runner
 from mlnotes.experiments.data_sources import Source, take_rows
-from mlnotes.experiments.features import feature_kind, scaler_for
 from mlnotes.experiments.mllrc_methods import (
     LARGE,
     METHODS,
     mllrc_weights,
     tune,
 )
+from mlnotes.experiments.preprocessing import feature_kind, scaler_for
 from mlnotes.experiments.protocol import Protocol
 
 MEASURES = ("ranking_loss", "one_error", "coverage", "macro_auc")
@@ -163,6 +163,8 @@ def _fit(
     """The fitted model, and what there is to say about it."""
     model = clone(METHODS[method].estimator).set_params(**parameters)
     model.fit(X, Y)
+    if method == "ridge":
+        parameters = {"penalty": model.penalty_}
     found: dict[str, Any] = {"parameters": parameters}
     if method == "mllrc":
         # A label with no training row cannot have a 1 on the diagonal.

@@ -3,6 +3,8 @@
 Each tuned method has a main weight and some other settings. The search
 tries six values of the main weight, then six variations of the best. So
 all get twelve candidates, the same inner folds and the same criterion.
+Ridge is the exception: it is the book's tuned ridge, which has that criterion
+but tunes itself by leave-one-out.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,12 +20,12 @@ from sklearn.utils.extmath import row_norms
 from mlnotes import baselines
 from mlnotes._typing import Array, Matrix
 from mlnotes.baselines.lsg21 import label_similarity
+from mlnotes.baselines.mlknn import mlknn_path
 from mlnotes.experiments import protocol
 from mlnotes.experiments.mllrc_ablations import (
     DiagonalMLLRC,
     RootFrequencyRidge,
 )
-from mlnotes.baselines.mlknn import mlknn_path
 from mlnotes.experiments.protocol import Parameters
 from mlnotes.lrc import MLLRC
 from mlnotes.metrics import ranking_loss
@@ -114,7 +116,9 @@ _RIDGE_SEARCH = Search(
 )
 METHODS = {
     "mllrc": Method("ML-LRC", "ML-LRC", MLLRC(), _MLLRC_SEARCH),
-    "ridge": Method("Ridge", "Ridge-Rg", baselines.Ridge(), _RIDGE_SEARCH),
+    "ridge": Method(
+        "Ridge", "Ridge-Rg", baselines.Ridge(criterion="ranking_loss")
+    ),
     "mlknn": Method(
         "ML-kNN",
         "ML-KNN",

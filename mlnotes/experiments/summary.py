@@ -10,7 +10,7 @@ from scipy import stats
 
 from mlnotes._typing import Array
 from mlnotes.experiments.data_sources import Source
-from mlnotes.experiments.features import feature_kind
+from mlnotes.experiments.preprocessing import feature_kind
 from mlnotes.experiments.protocol import Protocol
 from mlnotes.experiments.timed_process import FINISHED
 

@@ -18,7 +18,7 @@ from mlnotes.experiments.data_sources import (
     first_rows,
     subset,
 )
-from mlnotes.experiments.features import unit_rows
+from mlnotes.experiments.preprocessing import unit_rows
 from mlnotes.experiments.protocol import Parameters, Protocol
 from mlnotes.experiments.timed_process import FINISHED
 from mlnotes.experiments.well_methods import BORROW_KEEP_RATE, METHODS
@@ -185,7 +185,7 @@ def complete_mask(
         scores, F = model.scores_, model.transduction_
     else:
         scores = model.decision_function(X)
-        F = (scores > 0) | (METHODS[method].keeps & (observed == 1))
+        F = scores > 0
 
     added = (observed == 0) & (F == 1)
     found = {
@@ -198,7 +198,10 @@ def complete_mask(
         "added_rightly": int(np.sum(added & (Y == 1))),
         "removed": int(np.sum((observed == 1) & (F == 0))),
     }
-    for name in ("width", "gamma", "keep_rate", "rounds"):
+    if hasattr(model, "threshold_"):  # F is cut for F1, not for this
+        likely = getattr(model, "probabilities_", scores) > 0.5
+        found["hamming_loss_at_half"] = metrics.hamming_loss(Y, likely)
+    for name in ("width", "gamma", "keep_rate", "threshold", "rounds"):
         if getattr(model, f"{name}_", None) is not None:
             found[name] = float(np.mean(getattr(model, f"{name}_")))
     if varied:

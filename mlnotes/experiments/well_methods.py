@@ -7,6 +7,7 @@ from typing import Any
 from mlnotes import baselines
 from mlnotes.completion import LabelCompleter
 from mlnotes.experiments import protocol
+from mlnotes.experiments.controls import Control
 from mlnotes.experiments.protocol import Parameters
 from mlnotes.experiments.well_rivals import (
     InSampleElkanNoto,
@@ -21,12 +22,10 @@ class Method(protocol.Method):
     """A method with its pool of parameters.
 
     As in the paper, the member of ``pool`` with the least Hamming loss *on
-    the ground truth* is used, which favours those methods. ``keeps`` puts
-    back any observed label that a plain classifier does not predict.
+    the ground truth* is used, which favours those methods.
     """
 
     pool: tuple[Parameters, ...] = ()
-    keeps: bool = False
 
 
 def _pool(**values: Any) -> tuple[Parameters, ...]:
@@ -76,7 +75,6 @@ METHODS = {
         _pool(C=_POWERS, positive_weight=_POWERS),
     ),
     "nothing": Method("Do nothing", "", baselines.DoNothing()),
-    "ridge": Method("Tuned ridge", "", baselines.Ridge(), keeps=True),
     # With weights between the paper's powers of ten.
     "biased-svm-fine": Method(
         "Biased SVM, finer pool",
@@ -85,9 +83,18 @@ METHODS = {
         _pool(C=(1.0, 10.0), positive_weight=(2.0, 3.0, 5.0)),
     ),
     "completer": Method("LabelCompleter", "", LabelCompleter()),
-    "ease": Method("EASE", "", baselines.EASE()),
-    "frequency": Method("Label frequency", "", baselines.LabelFrequency()),
+    "ridge": Method("Tuned ridge", "", Control("tuned ridge")),
+    "kernel-ridge": Method(
+        "Tuned kernel ridge", "", Control("tuned kernel ridge")
+    ),
+    "mllrc": Method("ML-LRC's YS", "", Control("ML-LRC's YS")),
+    "ease": Method("EASE", "", Control("EASE")),
+    "frequency": Method("Label frequency", "", Control("label frequency")),
 }
 
 # These take the keep rate that the completer estimated on the same mask.
-BORROW_KEEP_RATE = ("ease", "frequency")
+BORROW_KEEP_RATE = [
+    name
+    for name, method in METHODS.items()
+    if isinstance(method.estimator, Control)
+]

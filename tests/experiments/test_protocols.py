@@ -9,8 +9,7 @@ from sklearn.model_selection import KFold
 from mlnotes import baselines, masks
 from mlnotes.baselines.mlknn import mlknn_path
 from mlnotes.experiments import mllrc, mllrc_methods, reproduce, well
-from mlnotes.experiments.features import unit_rows
-from mlnotes.baselines.mlknn import mlknn_path
+from mlnotes.experiments.preprocessing import unit_rows
 from mlnotes.experiments.reproduction import PROTOCOLS
 from mlnotes.experiments.summary import published
 
@@ -117,7 +116,15 @@ def test_counts_of_changed_cells_explain_the_hamming_loss(groups):
     assert found["hamming_loss"] == pytest.approx(
         nothing["hamming_loss"] + worse / Y.size
     )
-    assert well.complete_mask(X, Y, "ridge", ratio=0.2)["removed"] == 0
+
+
+@pytest.mark.parametrize("name", ["ridge", "kernel-ridge", "frequency"])
+def test_a_control_with_the_keep_rate_really_adds_labels(name, yeast):
+    X, Y, rate = yeast.X[:600], yeast.Y[:600], {"keep_rate": 0.31}
+    nothing = well.complete_mask(X, Y, "nothing", ratio=0.2)
+    found = well.complete_mask(X, Y, name, ratio=0.2, parameters=rate)
+    assert found["removed"] == 0
+    assert found["micro_f1"] > nothing["micro_f1"] + 0.15
 
 
 def test_yeast_is_used_as_stored_and_other_rows_get_length_one(yeast, groups):

@@ -9,7 +9,7 @@ import pytest
 from mlnotes.experiments import mllrc, reproduce, timed_process, well
 from mlnotes.experiments.reproduction import PROTOCOLS
 
-CHEAP = {"methods": ["nothing", "ridge"], "seeds": [0, 1]}
+CHEAP = {"methods": ["nothing", "mlknn"], "seeds": [0, 1]}
 
 
 @pytest.fixture
@@ -57,7 +57,7 @@ def test_only_new_data_new_settings_or_fresh_rerun_a_cell(
     assert ran(groups) == 20
     assert ran(replace(groups, X=groups.X.copy())) == 0
     assert ran(groups, seeds=[1, 2]) == 10
-    assert ran(groups, methods=["ridge"], fresh=True) == 10
+    assert ran(groups, methods=["mlknn"], fresh=True) == 10
     assert ran(groups) == 0
     assert ran(replace(groups, Y=groups.Y[::-1])) == 20
 
@@ -67,7 +67,7 @@ def test_a_bad_cell_is_recorded_and_gives_no_mean(
     tmp_path, groups, calls, status
 ):
     def spoil(call):
-        if (call.keywords["method"], call.keywords["seed"]) == ("ridge", 1):
+        if (call.keywords["method"], call.keywords["seed"]) == ("mlknn", 1):
             return timed_process._outcome(status, 1.0, "why")
         return None
 
@@ -76,8 +76,8 @@ def test_a_bad_cell_is_recorded_and_gives_no_mean(
     result = reproduce("well", time_limit=50, **options)
     counts = result.cells.status.value_counts().to_dict()
     assert counts == {"finished": 15, status: 5}
-    ridge = result.summary.query("method == 'ridge'")
-    assert ridge["mean"].isna().all() and (ridge.status == status).all()
+    mlknn = result.summary.query("method == 'mlknn'")
+    assert mlknn["mean"].isna().all() and (mlknn.status == status).all()
     assert status in (tmp_path / "well-partial-tables.md").read_text("utf-8")
 
     calls.before = lambda call: None

@@ -1,15 +1,15 @@
-"""How both protocols scale features. Neither looks at a label."""
+"""The scaling that both protocols state. Neither looks at a label."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.preprocessing import MaxAbsScaler, StandardScaler, normalize
+from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
 from mlnotes._typing import Matrix
+from mlnotes.features.scaling import Scaler
 from mlnotes.features.table import TableFeatures
 
 
@@ -29,8 +29,8 @@ def scaler_for(X: Any) -> Any:
     if kind == "mixed":
         return TableFeatures()
     if kind == "binary":
-        return TfidfTransformer()
-    return MaxAbsScaler() if sparse.issparse(X) else StandardScaler()
+        return Scaler("tf-idf")
+    return Scaler() if sparse.issparse(X) else Scaler("standard", np.inf)
 
 
 def unit_rows(X: Any) -> Matrix:

@@ -1,0 +1,109 @@
+"""Simple methods, given the completer's keep rate and its rule for the cut.
+
+A regression on the observed labels estimates the chance g that a cell is
+*observed*. Cut at 1/2 it adds almost nothing, however well it ranks. A fair
+control turns g into the chance that the cell hides a label, and cuts that.
+"""
+
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from mlnotes import baselines
+from mlnotes._checks import check_choice, check_share
+from mlnotes._labels import as_observed
+from mlnotes._typing import Array, Matrix, MatrixLike
+from mlnotes.baselines._weak import hidden_posterior
+from mlnotes.completion.probabilities import best_cut_off
+from mlnotes.experiments.mllrc_methods import mllrc_weights
+from mlnotes.lrc import MLLRC
+from mlnotes.regression.kernels import rbf, squared_distances
+from mlnotes.regression.leave_one_out import (
+    CholeskyPath,
+    RidgePath,
+    left_out_scores,
+)
+
+
+def _ridge(X: Matrix, Y: Array) -> Array:
+    tuned = baselines.Ridge(criterion="ranking_loss").fit(X, Y)
+    return left_out_scores(RidgePath.of_features(X, Y), tuned.penalty_)
+
+
+def _kernel_ridge(X: Matrix, Y: Array) -> Array:
+    tuned = baselines.KernelRidge().fit(X, Y)
+    K = rbf(squared_distances(X), tuned.width_)
+    return left_out_scores(CholeskyPath(K, Y), tuned.penalty_)
+
+
+def _ease(X: Matrix, Y: Array) -> Array:
+    return _as_chance(baselines.EASE().fit(X, Y).scores_, Y)
+
+
+def _supplemented(X: Matrix, Y: Array) -> Array:
+    """``YS`` without S's diagonal, which only observed cells feel.
+
+    Tuning for new rows often gives S = I, which supplements nothing. So the
+    weights are fixed where ML-LRC's protocol starts its search.
+    """
+    weights = mllrc_weights(X, Y, 1, (0.3, 1))
+    S = MLLRC(**weights).fit(X, Y).correlation_
+    return _as_chance(Y @ S - Y * S.diagonal(), Y)
+
+
+def _as_chance(scores: Array, Y: Array) -> Array:
+    """Undo the shrinkage: chances must add up to the labels observed."""
+    return scores * (Y.sum() / (scores.clip(0).sum() or 1))
+
+
+def _frequency(X: Matrix, Y: Array) -> Array:
+    return baselines.LabelFrequency().fit(X, Y).scores_
+
+
+# Each gives g. As in the completer, a regression leaves the row out, since a
+# hidden label that was fitted as a 0 pulls its own score down.
+CONTROLS: dict[str, Callable[[Matrix, Array], Array]] = {
+    "label frequency": _frequency,
+    "EASE": _ease,
+    "tuned ridge": _ridge,
+    "tuned kernel ridge": _kernel_ridge,
+    "ML-LRC's YS": _supplemented,
+}
+
+
+class Control(BaseEstimator):
+    """Complete labels by one of `CONTROLS`, as `LabelCompleter` would.
+
+    Attributes
+    ----------
+    scores_ : ndarray of shape (n, c)
+        g, which ranks the unobserved cells.
+    probabilities_ : ndarray of shape (n, c)
+        The chance that each label is true; 1 where it is observed.
+    threshold_, transduction_
+        The cut with the best expected F1, and the labels above it.
+
+    Examples
+    --------
+    >>> X, Y = np.zeros((4, 1)), [[1, 0], [1, 0], [0, 1], [0, 0]]
+    >>> Control("label frequency", 0.5).fit(X, Y).transduction_.sum(axis=0)
+    array([4, 1])
+    """
+
+    def __init__(self, name: str, keep_rate: float = 1.0) -> None:
+        self.name = name
+        self.keep_rate = keep_rate
+
+    def fit(self, X: Matrix, y: MatrixLike) -> Self:
+        """Complete the observed labels ``y``. X is taken as given."""
+        check_choice(self.name, "name", CONTROLS)
+        check_share(self.keep_rate, "keep_rate")
+        Y, self.keep_rate_ = as_observed(y), self.keep_rate
+        self.scores_ = CONTROLS[self.name](X, Y)
+        hidden = hidden_posterior(self.scores_, self.keep_rate)
+        self.probabilities_ = np.maximum(Y, hidden)
+        self.threshold_ = best_cut_off(self.probabilities_)
+        self.transduction_ = 1 * (self.probabilities_ > self.threshold_)
+        return self
