@@ -22,7 +22,7 @@ FEWEST_CELLS, MOST_CELLS = 100, 5000
 # Limits that differ by less than the standard error of a share of this many
 # cells count about equally. Fewer would favour doubtful cells, and more would
 # let the labels added vary with the seed.
-_RESOLUTION = 500
+_RESOLUTION = 300
 
 
 class Limits(NamedTuple):
@@ -86,15 +86,17 @@ def ceiling(*rankings: Limits) -> Ceiling:
     >>> observed = np.r_[np.tile([0, 1], 200), np.zeros(600)][:, None]
     >>> found = ceiling(observed_shares(-np.arange(1000)[:, None], observed))
     >>> round(found.low, 2), round(found.high, 2)
-    (0.44, 0.53)
+    (0.43, 0.55)
     """
     k, sure, low, high = map(np.concatenate, zip(*rankings, strict=True))
     if len(k) == 0:
         return Ceiling(0.0, 1.0)
     best = sure.max().clip(1e-6)
-    weights = np.exp((sure - best) / np.sqrt(best * (1 - best) / _RESOLUTION))
-    weights /= k * np.sum(weights / k)
-    return Ceiling(float(weights @ low), float(weights @ high))
+    error = np.sqrt(best * (1 - best) / _RESOLUTION)
+    weights = np.exp((sure - best) / error) / k
+    low, high = np.average([low, high], axis=1, weights=weights)
+    # The mean takes in shares up to about one such error below the best.
+    return Ceiling(float(low), float(min(high + error, 1)))
 
 
 def rows_were_skipped(g: Array, Y: Array) -> bool:

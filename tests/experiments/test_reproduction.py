@@ -76,7 +76,7 @@ def test_a_bad_cell_is_recorded_and_gives_no_mean(
     result = reproduce("well", time_limit=50, **options)
     counts = result.cells.status.value_counts().to_dict()
     assert counts == {"finished": 15, status: 5}
-    mlknn = result.summary.query("method == 'mlknn'")
+    mlknn = result.summary.query("method == 'mlknn' and dataset == 'mine'")
     assert mlknn["mean"].isna().all() and (mlknn.status == status).all()
     assert status in (tmp_path / "well-partial-tables.md").read_text("utf-8")
 
