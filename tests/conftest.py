@@ -38,3 +38,17 @@ def formats():
 @pytest.fixture(scope="session")
 def canonical():
     return _folder("MLNOTES_CANONICAL", "the data sets as .npz arrays")
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text or bytes to a new file, and return its path."""
+
+    def run(name, content):
+        path = tmp_path / name
+        path.write_bytes(
+            content.encode() if isinstance(content, str) else content
+        )
+        return path
+
+    return run

@@ -88,32 +88,30 @@ def add_parser(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     """Read, complete, write, and say what was done."""
     from mlnotes.suggestions.demo import demo_file
-    from mlnotes.suggestions.destinations import Destinations
     from mlnotes.suggestions.methods import complete
+    from mlnotes.suggestions.outputs import Outputs
     from mlnotes.suggestions.ranking import rank
 
     if args.method != "completer" and (args.keep_rate or args.tags_per_item):
         raise ValueError(
             "--keep-rate and --tags-per-item are for --method completer."
         )
-    outputs = args.output, args.completed, args.report
-    is_piped = "-" in outputs or "/dev/stdout" in outputs
+    paths = args.output, args.completed, args.report
+    is_piped = "-" in paths or "/dev/stdout" in paths
     say = partial(
         print,
         sep="\n",
         file=sys.stderr if is_piped else sys.stdout,
         flush=True,
     )
-    destinations = Destinations(*outputs)
-    destinations.check_names(
-        list(filter(None, (args.file, args.test, args.xml)))
-    )
+    outputs = Outputs(*paths)
+    outputs.check_names(list(filter(None, (args.file, args.test, args.xml))))
     if args.demo:
         with demo_file() as path:
             collection = reading.read_collection(path, args)
     else:
         collection = reading.read_collection(args.file, args)
-    destinations.check_sizes(collection, args.top)
+    outputs.check_sizes(collection, args.top)
     n, c = collection.observed.shape
     say(
         f"{printable(args.file or 'Made-up recipes')}: {n:,} items, {c:,} "
@@ -131,7 +129,7 @@ def run(args: argparse.Namespace) -> int:
     found = rank(
         completion.scores, collection.observed, completion.added, args.top
     )
-    destinations.write(collection, completion, found)
+    outputs.write(collection, completion, found)
     say("", *_self_check(completion), "")
     if len(found) and not args.output:
         say(*_preview(collection, found), "")
@@ -154,17 +152,17 @@ def _number(
 
 
 def _self_check(completion: "Completion") -> list[str]:
-    from mlnotes.suggestions import verdict
+    from mlnotes.suggestions import explanations
 
     rows = completion.check.rows
     lines = [f"Self-check: one known tag hidden from each of {rows:,} items"]
     if rows:
-        table = verdict.check_table(completion)
+        table = explanations.check_table(completion)
         lines += [f"  {a:<14}{b:>6}{c:>19}" for a, b, c in table]
-    meaning = verdict.meaning_of_scores(completion)
+    meaning = explanations.meaning_of_scores(completion)
     return [
         *lines,
-        *textwrap.wrap(verdict.verdict(completion.check)),
+        *textwrap.wrap(explanations.verdict(completion.check)),
         *textwrap.wrap(meaning, break_on_hyphens=False),
     ]
 

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from mlnotes._checks import check_choice
-from mlnotes.datasets import recipes
+from mlnotes.datasets import loaders
 from mlnotes.datasets.bundled import load_yeast
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.download import fetch, manifest
-from mlnotes.datasets.formats.common import final_labels
+from mlnotes.datasets.formats.matrices import final_labels
 
 _CITATIONS = {
     "bibtex": "Katakis, Tsoumakas and Vlahavas, "
@@ -37,10 +37,10 @@ _NO_LICENCE = (
     "No licence is stated for this data: cite its authors, and ask them "
     "before you redistribute it."
 )
-_RECIPES = {
-    "cooking": recipes.from_cooking,
-    "image": recipes.from_image_bags,
-    "image600": recipes.from_image600,
+_LOADERS = {
+    "cooking": loaders.from_cooking,
+    "image": loaders.from_image_bags,
+    "image600": loaders.from_image600,
 }
 
 
@@ -91,7 +91,7 @@ def load(
     else:
         paths = [fetch(entry, progress=progress) for entry in manifest()[name]]
         data = replace(
-            _RECIPES.get(name, recipes.from_mulan)(paths),
+            _LOADERS.get(name, loaders.from_mulan)(paths),
             name=name,
             citation=_CITATIONS[name],
             licence=_LICENCES.get(name, _NO_LICENCE),

@@ -8,10 +8,10 @@ from typing import Any
 from mlnotes._files import PathLike, inner_suffix, unpacked_name
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.arff import read_arff
-from mlnotes.datasets.formats.common import Source, final_labels
 from mlnotes.datasets.formats.extreme import looks_like_extreme, read_extreme
 from mlnotes.datasets.formats.libsvm import looks_like_libsvm, read_libsvm
 from mlnotes.datasets.formats.matlab import read_matlab
+from mlnotes.datasets.formats.matrices import Source, final_labels
 
 _READERS: dict[str, Callable[..., Dataset]] = {
     "ARFF": read_arff,

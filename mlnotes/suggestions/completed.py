@@ -17,9 +17,9 @@ from mlnotes.tables import writing
 from mlnotes.tables.cells import flag
 from mlnotes.tables.delimited import ONE_COLUMN
 from mlnotes.tables.grid import MAX_CELLS
-from mlnotes.tables.labels import flag_values
+from mlnotes.tables.label_matrix import flag_values
 from mlnotes.tables.reader import Reading
-from mlnotes.tables.tags import TagStyle
+from mlnotes.tables.tag_cells import TagStyle
 
 # For each item that gains tags: the new text of each cell that changes.
 Changes = dict[int, dict[int, str]]

@@ -8,7 +8,7 @@ from string import Template
 import numpy as np
 
 from mlnotes._typing import Array
-from mlnotes.suggestions import graph, verdict
+from mlnotes.suggestions import explanations, graph
 from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.methods import METHODS, Completion
 from mlnotes.suggestions.ranking import Suggestions
@@ -32,7 +32,7 @@ def render_report(
         [_text(role), _text(quoted(names, 12), 1000)]
         for role, names in collection.columns_by_role().items()
     ]
-    header, *shares = verdict.check_table(completion)
+    header, *shares = explanations.check_table(completion)
     return Template((folder / "report.html").read_text("utf-8")).substitute(
         style=(folder / "report.css").read_text("utf-8"),
         name=escape(collection.data.name),
@@ -41,10 +41,10 @@ def render_report(
         present=f"{collection.observed.nnz:,}",
         added=f"{completion.added.nnz:,}",
         method=METHODS[completion.method],
-        verdict=verdict.verdict(completion.check),
+        verdict=explanations.verdict(completion.check),
         checked=f"{completion.check.rows:,}",
         check=_table(header, shares) if completion.check.rows else "",
-        meaning=verdict.meaning_of_scores(completion),
+        meaning=explanations.meaning_of_scores(completion),
         columns=_table(["taken as", "columns"], columns),
         notes=escape(" ".join(collection.notes)),
         by_item=page.by_item(),

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mlnotes._words import count_words
-from mlnotes.tables import names
+from mlnotes.tables import column_names
 from mlnotes.tables.cells import (
     GAPS,
     flag,
@@ -19,10 +19,10 @@ from mlnotes.tables.cells import (
     quoted,
     usual_spellings,
 )
-from mlnotes.tables.labels import is_flags
+from mlnotes.tables.label_matrix import is_flags
 from mlnotes.tables.layout import Table
 from mlnotes.tables.numbers import looks_numeric, read_numbers
-from mlnotes.tables.tags import looks_like_tags
+from mlnotes.tables.tag_cells import looks_like_tags
 
 Columns: TypeAlias = str | int | Sequence[str | int] | None
 
@@ -68,8 +68,8 @@ def select(table: Table, wanted: Columns, option: str) -> list[int]:
 def find_id(table: Table, free: list[int]) -> int | None:
     """Return the column that identifies the rows, if there is one."""
     used = [j for j in free if any(table.columns[j])]
-    for j in sorted(used, key=lambda j: -names.id_rank(table.names[j])):
-        rank, cells = names.id_rank(table.names[j]), table.columns[j]
+    for j in sorted(used, key=lambda j: -column_names.id_rank(table.names[j])):
+        rank, cells = column_names.id_rank(table.names[j]), table.columns[j]
         first = j == used[0]
         if rank == 3:
             return j
@@ -130,9 +130,9 @@ def read_ids(table: Table, j: int) -> list[str]:
 def refuse_row_per_tag(table: Table, free: list[int], tags: int) -> None:
     """Refuse to take each row for an item if items recur with other tags."""
     heads = table.names
-    texts = [j for j in free if names.is_text(heads[j])]
+    texts = [j for j in free if column_names.is_text(heads[j])]
     # A text tells items apart better than an id, which may be the author's.
-    ids = [[j] for j in free if names.id_rank(heads[j])]
+    ids = [[j] for j in free if column_names.id_rank(heads[j])]
     for key in [texts] if texts else ids:
         items = zip(*(table.columns[j] for j in key), strict=True)
         pairs = [
@@ -196,7 +196,7 @@ def _evident_role(table: Table, j: int) -> str | None:
         lettered = {fold(cell) for cell in set(cells)} - GAPS
         if not any(map(looks_numeric, lettered)):
             return "yes/no"
-    elif names.id_rank(table.names[j]) > 1:
+    elif column_names.id_rank(table.names[j]) > 1:
         unique = len(set(cells)) == len(cells)
         return "ignored (another id)" if unique else "categorical"
     if all(is_date(cell) or cell.lower() in GAPS for cell in cells):
@@ -220,7 +220,7 @@ def _is_text(name: str, cells: list[str]) -> bool:
     words = _mean_words(cells)
     varied = len(counts) > counts.total() / 2
     return (
-        names.is_text(name)
+        column_names.is_text(name)
         or words >= 4
         or (words > 1.5 and (varied or len(counts) > 100))
         or (varied and len(counts) > 20 and not all(map(str.isdigit, counts)))

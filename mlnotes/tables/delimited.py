@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from mlnotes._files import MAX_BYTES, PathLike, fault
+from mlnotes.tables import column_names
 from mlnotes.tables import grid as limits
-from mlnotes.tables import names
 from mlnotes.tables.grid import Grid, check_limit
 
 DELIMITERS = "\t;,|"
@@ -107,7 +107,9 @@ def _sniff(sample: str) -> str:
     if not lines or regularity == 0:
         return ONE_COLUMN
     first = lines[0].strip().strip('"')
-    only_tags = names.is_familiar(first) and names.tag_rank(first)
+    only_tags = column_names.is_familiar(first) and column_names.tag_rank(
+        first
+    )
     return ONE_COLUMN if only_tags and not has_header else best
 
 
@@ -125,4 +127,4 @@ def _score(lines: list[str], delimiter: str) -> tuple[bool, int]:
     header = (first if rows.index(first) < 2 else []) + (
         usual if 2 * regularity > len(rows) else []
     )
-    return any(map(names.is_familiar, header)), regularity
+    return any(map(column_names.is_familiar, header)), regularity

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from mlnotes._files import fault
-from mlnotes.tables import names
+from mlnotes.tables import column_names
 from mlnotes.tables.cells import clean, flag, fold, is_date, quoted
 from mlnotes.tables.grid import Grid
 
@@ -138,10 +138,14 @@ def _is_better_header(
 ) -> bool:
     """Say whether the earlier row is a title or a row of group names."""
     old, new = rows[earlier], rows[later]
-    old_names, new_names = (sum(map(names.is_familiar, r)) for r in (old, new))
+    old_names, new_names = (
+        sum(map(column_names.is_familiar, r)) for r in (old, new)
+    )
     if any(map(_is_value, new)) or old_names > 1:
         return False
-    if new_names > 1 and not any(names.id_rank(cell) == 3 for cell in old):
+    if new_names > 1 and not any(
+        column_names.id_rank(cell) == 3 for cell in old
+    ):
         return True
     fuller = sum(map(bool, new)) > sum(map(bool, old))
     apart = grid.lines[later] - grid.lines[later - 1] > 1
@@ -165,7 +169,7 @@ def _is_better_header(
 
 def _is_data(row: list[str], below: list[list[str]]) -> bool:
     """Say whether a row has numbers wherever the rows below have them."""
-    if any(map(names.is_familiar, row)):
+    if any(map(column_names.is_familiar, row)):
         return False
     over_numbers = [
         name

@@ -8,7 +8,7 @@ from mlnotes._files import PathLike, fault
 from mlnotes.tables.cells import quoted
 from mlnotes.tables.delimited import read_delimited
 from mlnotes.tables.grid import Grid
-from mlnotes.tables.records import read_records
+from mlnotes.tables.json_lines import read_records
 from mlnotes.tables.workbook import read_workbook
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"

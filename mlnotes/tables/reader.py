@@ -14,17 +14,17 @@ from mlnotes._typing import Matrix
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.tables import columns as kinds
 from mlnotes.tables.cells import quoted
-from mlnotes.tables.choosing import find_labels
 from mlnotes.tables.columns import Columns
 from mlnotes.tables.grid import Grid, NoTable
-from mlnotes.tables.labels import (
+from mlnotes.tables.label_columns import find_labels
+from mlnotes.tables.label_matrix import (
     read_flags,
     read_tags,
     refuse_tags_as_header,
 )
 from mlnotes.tables.layout import Table, find_table
 from mlnotes.tables.opening import read_grids
-from mlnotes.tables.tags import TagStyle, find_style
+from mlnotes.tables.tag_cells import TagStyle, find_style
 
 
 @dataclass(frozen=True)

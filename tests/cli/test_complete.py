@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from mlnotes.suggestions import destinations, methods
+from mlnotes.suggestions import methods, outputs
 from mlnotes.suggestions.demo import make_recipes
 
 
@@ -132,7 +132,7 @@ def test_an_interruption_leaves_old_files_whole(command, recipes, monkeypatch):
     def interrupt(*args):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(destinations, "render_report", interrupt)
+    monkeypatch.setattr(outputs, "render_report", interrupt)
     Path("out.csv").write_text("old")
     command("complete in.csv -o out.csv --report out.html", status=130)
     assert Path("out.csv").read_text() == "old"

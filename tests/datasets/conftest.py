@@ -6,20 +6,6 @@ from mlnotes import datasets
 
 
 @pytest.fixture
-def write(tmp_path):
-    """Write text or bytes to a new file, and return its path."""
-
-    def run(name, content):
-        path = tmp_path / name
-        path.write_bytes(
-            content.encode() if isinstance(content, str) else content
-        )
-        return path
-
-    return run
-
-
-@pytest.fixture
 def refusal():
     """Return why a file is refused, on one line that names a file there."""
 

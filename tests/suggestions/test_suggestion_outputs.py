@@ -11,9 +11,9 @@ from mlnotes._files import atomic
 from mlnotes.completion.self_check import SelfCheck
 from mlnotes.suggestions import ranking, report
 from mlnotes.suggestions.collection import open_collection
-from mlnotes.suggestions.destinations import Destinations
+from mlnotes.suggestions.explanations import verdict
 from mlnotes.suggestions.methods import Completion
-from mlnotes.suggestions.verdict import verdict
+from mlnotes.suggestions.outputs import Outputs
 from mlnotes.tables.writing import check_fits, guard
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -126,7 +126,7 @@ def test_a_long_report_says_what_it_leaves_out(results, monkeypatch):
 
 
 def test_suggestions_are_guarded_and_can_be_packed(results, tmp_path):
-    Destinations(str(tmp_path / "out.csv.gz")).write(*results)
+    Outputs(str(tmp_path / "out.csv.gz")).write(*results)
     lines = gzip.decompress((tmp_path / "out.csv.gz").read_bytes()).split(
         b"\n"
     )

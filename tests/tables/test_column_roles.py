@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from mlnotes.tables.tags import TagStyle
+from mlnotes.tables.tag_cells import TagStyle
 
 nan = np.nan
 

@@ -13,7 +13,7 @@ from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.arff_header import Attribute, read_header
 from mlnotes.datasets.formats.arff_labels import label_columns, named_columns
 from mlnotes.datasets.formats.arff_rows import read_rows
-from mlnotes.datasets.formats.common import (
+from mlnotes.datasets.formats.matrices import (
     MAX_DENSE_CELLS,
     NUMBER,
     Source,

@@ -11,7 +11,7 @@ from mlnotes.datasets.formats.arff_tokens import (
     tokenise,
     unquote,
 )
-from mlnotes.datasets.formats.common import NUMBER, Source, shown
+from mlnotes.datasets.formats.matrices import NUMBER, Source, shown
 
 _ATTRIBUTE = re.compile(rf"""({QUOTED}|[^\s{{'"][^\s{{]*+)\s*+(\S.*)""")
 _KINDS = dict.fromkeys(["numeric", "real", "integer"], "numeric")

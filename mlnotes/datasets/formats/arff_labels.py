@@ -8,7 +8,7 @@ from xml.parsers import expat
 
 from mlnotes._files import PathLike, unpacked_name
 from mlnotes.datasets.formats.arff_header import Header
-from mlnotes.datasets.formats.common import Source, shown
+from mlnotes.datasets.formats.matrices import Source, shown
 
 _PART = re.compile(r"[-_. ]?(train(ing)?|test(ing)?|sparse)\d*$|[-_.]tra$")
 _SETTLE = (

@@ -21,7 +21,7 @@ from mlnotes.datasets.formats.arff_tokens import (
     listed_values,
     tokenise,
 )
-from mlnotes.datasets.formats.common import Source, shown
+from mlnotes.datasets.formats.matrices import Source, shown
 
 _PLAIN_SPARSE = re.compile(r"\{(?:\d++ [^\s,{}]++(?:, ?|(?=\})))*+\}")
 

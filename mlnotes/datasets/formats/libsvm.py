@@ -10,7 +10,7 @@ from scipy import sparse
 
 from mlnotes._typing import Matrix
 from mlnotes.datasets.dataset import Dataset
-from mlnotes.datasets.formats.common import NUMBER, Source, shown
+from mlnotes.datasets.formats.matrices import NUMBER, Source, shown
 
 _INDEX = r"\d{1,18}+"
 _PAIR = rf"{_INDEX}:{NUMBER.pattern}"

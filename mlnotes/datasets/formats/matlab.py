@@ -10,13 +10,13 @@ from scipy import sparse
 from mlnotes._checks import check_choice
 from mlnotes._typing import Matrix
 from mlnotes.datasets.dataset import Dataset
-from mlnotes.datasets.formats.common import (
+from mlnotes.datasets.formats.matlab_file import list_variables, load_variables
+from mlnotes.datasets.formats.matrices import (
     MAX_DENSE_CELLS,
     Source,
     binary_labels,
     stack_rows,
 )
-from mlnotes.datasets.formats.matlab_file import list_variables, load_variables
 
 _ROLES = ("x|data|features?|fea", "y|targets?|labels?|gnd")
 _PARTS = ("", "train(ing)?|trn?|app", "test(ing)?|te?|tst|ts|gen")

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from mlnotes._files import MAX_BYTES
-from mlnotes.datasets.formats.common import Source
+from mlnotes.datasets.formats.matrices import Source
 
 _HEADER_BYTES = 128
 # Types of element.

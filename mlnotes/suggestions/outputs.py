@@ -18,7 +18,7 @@ STANDARD_OUTPUT = "-"
 
 
 @dataclass(frozen=True)
-class Destinations:
+class Outputs:
     """Where the suggestions, the completed table and the report go."""
 
     output: str | None = None

@@ -7,8 +7,8 @@ from itertools import chain, islice
 from typing import Any, TypeAlias
 
 from mlnotes._files import PathLike, fault
+from mlnotes.tables import column_names
 from mlnotes.tables import grid as limits
-from mlnotes.tables import names
 from mlnotes.tables.grid import Grid, check_limit
 
 _Objects: TypeAlias = Iterator[tuple[dict[str, Any], int]]  # with their lines
@@ -49,9 +49,9 @@ def _unwrapped(objects: _Objects) -> _Objects:
             for key, value in record.items()
             if isinstance(value, list)
             and set(map(type, value)) == {dict}
-            and not names.tag_rank(key)
+            and not column_names.tag_rank(key)
         ]
-        if len(arrays) == 1 and not any(map(names.is_text, record)):
+        if len(arrays) == 1 and not any(map(column_names.is_text, record)):
             return ((entry, line) for entry in arrays[0])
     return chain(first, objects)
 
@@ -103,7 +103,7 @@ def _flatten(
     if isinstance(value, dict) and len(keys) < 5:
         for key, entry in value.items():
             yield from _flatten(entry, (*keys, key))
-    elif _is_vector(value) and not names.tag_rank(str(keys[-1])):
+    elif _is_vector(value) and not column_names.tag_rank(str(keys[-1])):
         for k, entry in enumerate(value):
             yield (*keys, k), str(entry)
     elif isinstance(value, str):

@@ -3,12 +3,12 @@
 from collections import Counter
 from itertools import pairwise
 
-from mlnotes.tables import names
+from mlnotes.tables import column_names
 from mlnotes.tables.cells import GAPS, flag, fold, quoted
-from mlnotes.tables.labels import is_flags, wrong_cell
+from mlnotes.tables.label_matrix import is_flags, wrong_cell
 from mlnotes.tables.layout import Table
 from mlnotes.tables.numbers import looks_numeric
-from mlnotes.tables.tags import is_multivalued, looks_like_tags
+from mlnotes.tables.tag_cells import is_multivalued, looks_like_tags
 
 _FLAGS = (
     "name the column of tags with --tags, or the 0/1 columns with --labels"
@@ -21,7 +21,7 @@ def find_labels(table: Table, free: list[int]) -> tuple[str, list[int]]:
         j
         for j in free
         if is_flags(table.columns[j], table.names[j])
-        and not names.rules_out_flags(table.names[j])
+        and not column_names.rules_out_flags(table.names[j])
     ]
     others = sorted(set(free) - set(flags))
     sure, likely, possible = _tag_columns(table, others)
@@ -52,12 +52,12 @@ def _tag_columns(
 ) -> tuple[list[int], list[int], list[int]]:
     """Return the columns that surely, probably and possibly hold the tags."""
     heads, cells = table.names, table.columns
-    rank = {j: names.tag_rank(heads[j]) for j in columns}
+    rank = {j: column_names.tag_rank(heads[j]) for j in columns}
     several = {j for j in columns if is_multivalued(cells[j])}
     by_content = [
         j
         for j in sorted(several)
-        if not names.is_text(heads[j]) and looks_like_tags(cells[j])
+        if not column_names.is_text(heads[j]) and looks_like_tags(cells[j])
     ]
     # "tag_weight" is not a column of tags, though "tags" may hold numbers.
     named = [
@@ -65,7 +65,7 @@ def _tag_columns(
         for j in columns
         if rank[j]
         and (
-            names.is_familiar(heads[j])
+            column_names.is_familiar(heads[j])
             or j in several
             or not any(map(looks_numeric, cells[j][:50]))
         )
@@ -87,7 +87,9 @@ def _one_series(table: Table, found: list[int], named: list[int]) -> list[int]:
         j
         for j in found
         if any(table.columns[j])
-        and all(names.outranks(heads[j], heads[k]) for k in found if k != j)
+        and all(
+            column_names.outranks(heads[j], heads[k]) for k in found if k != j
+        )
     ]
     if len(found) > 1 and len(best) == 1:
         rest = [j for j in found if j not in best]
@@ -95,7 +97,7 @@ def _one_series(table: Table, found: list[int], named: list[int]) -> list[int]:
             f"To complete {_names(table, rest)} instead, use --tags."
         )
         found = best
-    stems = {names.stem(heads[j]) for j in found}
+    stems = {column_names.stem(heads[j]) for j in found}
     if len(stems) > 1 or (
         sum(is_multivalued(table.columns[j]) for j in found) > 1
     ):
@@ -104,14 +106,16 @@ def _one_series(table: Table, found: list[int], named: list[int]) -> list[int]:
             "choose with --tags."
         )
     return sorted(
-        {*found, *(j for j in named if names.stem(heads[j]) in stems)}
+        {*found, *(j for j in named if column_names.stem(heads[j]) in stems)}
     )
 
 
 def _sharing_tags(table: Table, named: list[int]) -> list[int]:
     """Return two columns like tag1 and tag2 that have a value in common."""
     for j, k in pairwise(named):
-        alike = names.stem(table.names[j]) == names.stem(table.names[k])
+        alike = column_names.stem(table.names[j]) == column_names.stem(
+            table.names[k]
+        )
         if alike and set(table.columns[j]) & set(table.columns[k]) - GAPS:
             return [j, k]
     return []
@@ -125,8 +129,8 @@ def _label_block(
     table: Table, flags: list[int], others: list[int]
 ) -> list[int]:
     """Tell 0/1 labels from 0/1 features, by name or by standing together."""
-    by_name = [j for j in flags if names.is_label(table.names[j])]
-    rest = [j for j in flags if not names.is_feature(table.names[j])]
+    by_name = [j for j in flags if column_names.is_label(table.names[j])]
+    rest = [j for j in flags if not column_names.is_feature(table.names[j])]
     block = by_name if len(by_name) > 1 else rest or flags
     for j in others:
         if block[0] - 1 <= j <= block[-1] + 1:
@@ -156,7 +160,7 @@ def _refuse_slip(table: Table, j: int) -> None:
     values = {cell: flag(cell) for cell in counts} if len(counts) < 30 else {}
     wrong = sum(counts[cell] for cell, v in values.items() if v is None)
     right = sum(counts[cell] for cell, v in values.items() if v in (1, 0, -1))
-    is_id = names.id_rank(table.names[j])
+    is_id = column_names.id_rank(table.names[j])
     few = 0 < wrong <= max(1, right / 10) and right > 1
     if few and 1 in values.values() and not is_id:
         raise wrong_cell(table, j)

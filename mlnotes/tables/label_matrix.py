@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from mlnotes._typing import Matrix
+from mlnotes.tables import column_names
 from mlnotes.tables import grid as limits
-from mlnotes.tables import names
 from mlnotes.tables.cells import flag, fold, quoted, usual_spellings
 from mlnotes.tables.layout import Table
-from mlnotes.tables.tags import TagStyle
+from mlnotes.tables.tag_cells import TagStyle
 
 
 def flag_values(cells: list[str], name: str) -> dict[str, float | None]:
@@ -119,7 +119,7 @@ def refuse_tags_as_header(
 ) -> None:
     """Refuse a guessed header that is only the first item."""
     pieces = {fold(piece) for piece in style.split(table.written_name(j))}
-    is_named = names.tag_rank(table.names[j]) or table.grid.records
+    is_named = column_names.tag_rank(table.names[j]) or table.grid.records
     if not is_named and pieces & set(map(fold, tags)):
         raise table.grid.no_table(
             f"the column name {table.names[j]!r} looks like tags; give the "
