@@ -1,42 +1,108 @@
-"""Files: from a path to bytes or text, and written whole or not at all."""
+"""Files: their size limits, reading each once, and writing all or none."""
 
 import bz2
-import codecs
 import gzip
 import io
 import os
 import re
 import secrets
 import shutil
+import warnings
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
+
+import chardet
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_BYTES = 2**30
+MAX_ROWS = 20_000_000
+MAX_COLUMNS = 5_000_000
+MAX_DENSE_CELLS = 250_000_000
+# A table is held as strings, which take many times the room of numbers.
+MAX_TABLE_ROWS = 2_000_000
+MAX_TABLE_COLUMNS = 100_000
+MAX_TABLE_CELLS = 100_000_000
+MAX_TAGS = 50_000
+
 PACKED_SUFFIXES = (".gz", ".bz2")
-
-# UTF-32 LE comes first, since its mark begins with that of UTF-16 LE.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+# Other code pages cannot be told apart reliably, so the user names them.
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
 
 
-class WrongEncoding(ValueError):
-    """The bytes are not text in any encoding that was tried."""
+@dataclass
+class Source:
+    """An input. It is read only once, so it may be a pipe, or change later."""
+
+    path: PathLike
+    encoding: str | None = None
+
+    @cached_property
+    def raw(self) -> bytes:
+        return read_bytes(self.path)
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.raw, self.path, self.encoding)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        # Not splitlines, which also breaks at characters inside names.
+        text = self.text.rstrip("\x1a")
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        self.check_size(rows=text.count("\n"))
+        return text.removesuffix("\n").split("\n")
+
+    def fault(self, cause: str, line: int | None = None) -> ValueError:
+        return fault(self.path, cause, line)
+
+    def check_size(
+        self, *, rows: int = 0, columns: int = 0, line: int | None = None
+    ) -> None:
+        """Refuse dimensions past the limits, before anything is allocated."""
+        check_limit(self.path, rows, MAX_ROWS, "rows", line)
+        check_limit(
+            self.path, columns, MAX_COLUMNS, "features or labels", line
+        )
 
 
 def fault(path: PathLike, cause: str, line: int | None = None) -> ValueError:
     """Return the one-line error that names a file, a line and a cause."""
     where = f"{path}" if line is None else f"{path}, line {line}"
     return ValueError(" ".join(f"{where}: {cause}".splitlines()))
+
+
+def shown(value: str) -> str:
+    """Quote a piece of a file for a message, shortened if it is long."""
+    return repr(value if len(value) <= 40 else value[:37] + "...")
+
+
+def check_limit(
+    path: PathLike, count: int, limit: int, what: str, line: int | None = None
+) -> None:
+    """Refuse a count above its limit."""
+    if count > limit:
+        raise fault(
+            path,
+            f"the {what} are past the limit of {limit:,}; split the file or "
+            "read a part.",
+            line,
+        )
+
+
+def check_bytes(size: int, path: PathLike) -> None:
+    """Refuse a file that unpacks to more than `MAX_BYTES`."""
+    if size > MAX_BYTES:
+        raise fault(
+            path,
+            f"larger than the limit of {MAX_BYTES / 2**20:,.0f} MiB unpacked; "
+            "split it or read a part.",
+        )
 
 
 def inner_suffix(path: PathLike) -> str:
@@ -66,7 +132,7 @@ def read_bytes(path: PathLike) -> bytes:
         raise fault(path, "this is a folder; name a file in it.")
     try:
         with source.open("rb") as stream:
-            _check_size(os.fstat(stream.fileno()).st_size, path)
+            check_bytes(os.fstat(stream.fileno()).st_size, path)
             raw = _drain(stream, path)
     except FileNotFoundError:
         raise FileNotFoundError(f"{path}: there is no such file.") from None
@@ -88,33 +154,53 @@ def read_bytes(path: PathLike) -> bytes:
     return raw
 
 
-def decode(raw: bytes, path: PathLike) -> str:
-    """Return the text in UTF-8, UTF-16 or Windows-1252 bytes, with no mark.
+def decode(raw: bytes, path: PathLike, encoding: str | None = None) -> str:
+    """Return the text, with its line ends but no byte-order mark.
 
-    Line ends are left as they are.
+    Without ``encoding`` it is taken for Unicode or, with a warning, for
+    Windows-1252.
     """
-    declared = _declared_encoding(raw)
+    # Without the padding, a last "é" passes for UTF-8 that was cut short.
+    name = encoding or chardet.detect(
+        raw + b"    ",
+        max_bytes=len(raw) + 4,
+        include_encodings=_ENCODINGS.split(),
+    ).get("encoding")
+    name = name or "utf-8"  # chardet names none for what looks binary
+    advice = "save the file as UTF-8, or name its encoding with encoding=."
     try:
-        text = raw.decode(declared or "utf-8")
+        text = raw.decode(name).lstrip("\ufeff")
     except UnicodeDecodeError as error:
-        if declared:
-            raise _bad_byte(error, declared, path) from None
-        text = _decode_windows(raw, error, path)
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
+        before = error.object[: error.start].decode(name, "replace")
+        cause = f"byte 0x{error.object[error.start]:02x} is not {name} text"
         raise fault(
-            path, "a zero byte: the file is damaged or is not text.", line
+            path, f"{cause}; {advice}", before.count("\n") + 1
+        ) from None
+    except (LookupError, UnicodeError) as error:
+        raise fault(path, f"encoding={name!r}: {error}.") from None
+    if "\0" in text and not encoding:
+        raise fault(
+            path,
+            f"a zero byte: this is damaged, or is not {name} text; {advice}",
+            text.count("\n", 0, text.index("\0")) + 1,
         )
-    text = text.lstrip("\ufeff")
     if not text or text.isspace():
         raise fault(path, "the file is empty.")
+    is_unicode = name.lower().startswith("utf")
+    if not (encoding or is_unicode) and (odd := re.search("[^\0-~]", text)):
+        line = text.count("\n", 0, odd.start()) + 1
+        start = max(text.rfind("\n", 0, odd.start()) + 1, odd.start() - 10)
+        sample = shown(text[start : odd.end() + 10].splitlines()[0])
+        cause = f"not UTF-8, so read as {name}, which gives {sample}"
+        warning = fault(path, f"{cause}; if that is wrong, {advice}", line)
+        warnings.warn(str(warning), stacklevel=2)
     return text
 
 
 def _drain(stream: io.BufferedIOBase, path: PathLike) -> bytes:
     content = io.BytesIO()
     while piece := stream.read(2**24):
-        _check_size(content.tell() + len(piece), path)
+        check_bytes(content.tell() + len(piece), path)
         content.write(piece)
     return content.getvalue()
 
@@ -123,60 +209,11 @@ def _unpack(stream: io.BufferedIOBase, packed: bytes, path: PathLike) -> bytes:
     # Whatever lies past an ordinary ratio is measured before it is kept.
     head = stream.read(min(50 * len(packed), MAX_BYTES))
     size = stream.seek(MAX_BYTES + 1)
-    _check_size(size, path)
+    check_bytes(size, path)
     if size == len(head):
         return head
     stream.seek(0)
     return stream.read(size)
-
-
-def _check_size(size: int, path: PathLike) -> None:
-    if size > MAX_BYTES:
-        raise fault(
-            path,
-            f"larger than the limit of {MAX_BYTES / 2**20:,.0f} MiB unpacked; "
-            "split it or read a part.",
-        )
-
-
-def _declared_encoding(raw: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if raw.startswith(mark):
-            return encoding
-    # In UTF-16 every digit, comma and line end has a zero byte, always on
-    # the same side. One stray zero byte is damage, not an encoding.
-    head = raw[:65536]
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > max(2 * min(even, odd), len(head) / 1000, 1):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
-
-
-def _decode_windows(
-    raw: bytes, utf8_error: UnicodeDecodeError, path: PathLike
-) -> str:
-    # Windows-1252 hardly ever forms a UTF-8 sequence by chance, so if most
-    # accents are sound UTF-8, falling back would garble every one of them.
-    lenient = raw.decode("utf-8", "replace")
-    bad = lenient.count("\ufffd")
-    sound = len(lenient) - len(lenient.encode("ascii", "ignore")) - bad
-    if sound > bad:
-        raise _bad_byte(utf8_error, "utf-8", path) from None
-    try:
-        return raw.decode("cp1252")
-    except UnicodeDecodeError as error:
-        raise _bad_byte(error, "UTF-8 or Windows-1252", path) from None
-
-
-def _bad_byte(
-    error: UnicodeDecodeError, encoding: str, path: PathLike
-) -> WrongEncoding:
-    before = error.object[: error.start].decode(error.encoding, "replace")
-    cause = (
-        f"byte 0x{error.object[error.start]:02x} is not {encoding} text; "
-        "if this is a text file, save it again as UTF-8."
-    )
-    return WrongEncoding(str(fault(path, cause, before.count("\n") + 1)))
 
 
 def check_outputs(

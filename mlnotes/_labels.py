@@ -112,16 +112,32 @@ def _check_values(
     name: str,
     implicit_zeros: bool,
 ) -> None:
+    if found := find_bad_label(values, implicit_zeros):
+        k, cause = found
+        i, j = locate(k)
+        advice = "Write labels as 0/1 or as -1/+1, with NaN for unknown."
+        raise ValueError(
+            f"{name}[{i}, {j}] {cause}. "
+            + (advice if values[k] == -1 else _FORMAT)
+        )
+
+
+def find_bad_label(
+    values: Array, implicit_zeros: bool = False
+) -> tuple[int, str] | None:
+    """Return the position of a value that is no label, and the cause.
+
+    Labels are 0/1 or else -1/+1, with NaN for unknown. ``implicit_zeros``
+    says that there are also zeros which ``values`` leaves out.
+
+    >>> find_bad_label(np.array([1, 0, 2])), find_bad_label(np.array([1, -1]))
+    ((2, 'is 2'), None)
+    """
     zero, minus = values == 0, values == -1
     bad = ~(zero | minus | (values == 1) | np.isnan(values))
     if bad.any():
-        first = int(bad.argmax())
-        i, j = locate(first)
-        raise ValueError(f"{name}[{i}, {j}] is {values[first]:g}. {_FORMAT}")
+        return int(bad.argmax()), f"is {values[bad.argmax()]:g}"
     if minus.any() and (implicit_zeros or zero.any()):
-        i, j = locate(int(minus.argmax()))
-        raise ValueError(
-            f"{name}[{i}, {j}] is -1 and other cells are 0, so either could "
-            "mean unknown. Write labels as 0/1 or as -1/+1, with NaN for "
-            "unknown."
-        )
+        cause = "is -1 and other cells are 0, so either could mean unknown"
+        return int(minus.argmax()), cause
+    return None

@@ -41,20 +41,34 @@ def test_what_is_not_a_file_with_content_is_named(write, tmp_path):
             files.read_bytes(write("a", content))
 
 
+TEXTS = {
+    "accents": TEXT,
+    "tiny": "tags\n€5\n",
+    "digits": "é,y\r\n" + "0.84443,-12.097\r\n" * 99,
+    "late accent": "id,tags\n" + "1,plain\n" * 200_000 + "2,café",
+}
+
+
+@pytest.mark.parametrize("name", TEXTS)
 @pytest.mark.parametrize(
     "encoding",
-    [
-        "utf-8",
-        "utf-8-sig",
-        "utf-16",
-        "utf-16-le",
-        "utf-16-be",
-        "utf-32",
-        "cp1252",
-    ],
+    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"],
 )
-def test_every_usual_encoding_gives_the_same_text(encoding):
-    assert files.decode(TEXT.encode(encoding), "a") == TEXT
+def test_unicode_is_read_without_a_word(encoding, name):
+    assert files.decode(TEXTS[name].encode(encoding), "a") == TEXTS[name]
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_windows_1252_is_named_unless_it_was_given(name):
+    text, raw = TEXTS[name], TEXTS[name].encode("cp1252")
+    with pytest.warns(UserWarning, match="as Windows-1252.*encoding="):
+        assert files.decode(raw, "a") == text
+    assert files.decode(raw, "a", "cp1252") == text
+
+
+def test_the_warning_shows_what_a_wrong_guess_gives():
+    with pytest.warns(UserWarning, match="line 2: .* gives 'cafÃ©'"):
+        files.decode("a\ncafé\n".encode() + b"\xe9\n", "a")
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
@@ -66,9 +80,9 @@ def test_utf16_without_a_mark_is_found_in_other_scripts(encoding):
 @pytest.mark.parametrize(
     ("raw", "cause"),
     [
-        ("é é\n".encode() + b"\xe9", "line 2: byte 0xe9"),
+        ("é é\n".encode("utf-8-sig") + b"\xe9,", "line 2: byte 0xe9"),
         (b"a\nb\n\x81", "line 3: byte 0x81"),
-        (b"a,b\n1,\x002\n", "line 2: a zero byte"),
+        (b"a,b\n1,\x002\n" + b"3,4\n" * 20, "line 2: a zero byte"),
         ("a\nb".encode("utf-16")[:-1], "line 2"),
     ],
 )

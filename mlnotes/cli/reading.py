@@ -22,9 +22,11 @@ _GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "delimiter": ("CHAR", "between cells, or 'tab'"),
         "tag_separator": ("TEXT", "between tags, or 'space' or 'none'"),
         "decimal": ("MARK", "the decimal mark, '.' or ','"),
-        "encoding": ("NAME", "if not UTF-8, UTF-16 or Windows-1252"),
         "header_row": ("LINE", "the line of the column names; 0 for none"),
         "sheet": ("NAME", "the sheet of a workbook"),
+    },
+    "any text file": {
+        "encoding": ("NAME", "if not UTF-8, UTF-16 or Windows-1252"),
     },
     "other formats": {
         "test": ("FILE", "a test part, whose rows follow those of FILE"),
@@ -52,12 +54,14 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 def read_collection(path: str, args: argparse.Namespace) -> "Collection":
     """Read a file as the flags say."""
-    from mlnotes._files import inner_suffix
+    from mlnotes._files import Source
+    from mlnotes.datasets.reading import file_format
     from mlnotes.suggestions.collection import open_collection
 
     options: dict[str, Any] = {name: getattr(args, name) for name in _OPTIONS}
+    source = Source(path, options.pop("encoding"))
     # The reader of tables splits lists itself: a name may hold a comma.
-    if inner_suffix(path) in (".arff", ".mat") or args.variables:
+    if file_format(source) != "table":
         for name in filter(options.get, _LISTS):
             options[name] = [
                 v.strip() for v in ",".join(options[name]).split(",")
@@ -65,7 +69,7 @@ def read_collection(path: str, args: argparse.Namespace) -> "Collection":
         if re.fullmatch(r"-?\d+", ",".join(options["labels"] or [])):
             options["labels"] = int(options["labels"][0])
     try:
-        return open_collection(path, **options)
+        return open_collection(source, **options)
     except ValueError as error:
         keyword = rf"(?<![\w'\"])({'|'.join(_OPTIONS)})=(\S?)"
         message = re.sub(

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from mlnotes._files import Source
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.arff import read_arff
 from mlnotes.datasets.formats.matlab import read_matlab
 from mlnotes.datasets.formats.matlab_file import load_variables
-from mlnotes.datasets.formats.matrices import Source
 
 _SCENERY = ("desert", "mountains", "sea", "sunset", "trees")
 

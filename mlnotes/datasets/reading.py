@@ -3,15 +3,18 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from mlnotes._files import PathLike, inner_suffix, unpacked_name
+from mlnotes._files import PathLike, Source, inner_suffix, unpacked_name
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.arff import read_arff
 from mlnotes.datasets.formats.extreme import looks_like_extreme, read_extreme
 from mlnotes.datasets.formats.libsvm import looks_like_libsvm, read_libsvm
 from mlnotes.datasets.formats.matlab import read_matlab
-from mlnotes.datasets.formats.matrices import Source, final_labels
+from mlnotes.datasets.formats.matrices import final_labels
+
+if TYPE_CHECKING:
+    from mlnotes.tables.reader import Reading
 
 _READERS: dict[str, Callable[..., Dataset]] = {
     "ARFF": read_arff,
@@ -49,6 +52,9 @@ def read(
     sparse_labels : bool
         Whether ``Y`` is a CSR array.
     **options
+        For every text format: ``encoding``, if it is not UTF-8, UTF-16 or
+        Windows-1252.
+
         For ARFF: ``xml``, Mulan's label file, if it is not beside the data
         under the same name; ``labels``, their names, or their number as
         MEKA writes it (negative if they come last); ``id_column``;
@@ -61,8 +67,8 @@ def read(
 
         For tables: ``labels``, ``tags``, ``id_column``, ``text``,
         ``categorical`` and ``ignore`` name columns; ``delimiter``,
-        ``tag_separator``, ``decimal``, ``encoding``, ``header_row`` and
-        ``sheet`` say how the file is written.
+        ``tag_separator``, ``decimal``, ``header_row`` and ``sheet`` say how
+        the file is written.
 
     Returns
     -------
@@ -87,27 +93,37 @@ def read(
     array([[1, 0, 1],
            [0, 1, 0]])
     """
+    source = Source(path, options.pop("encoding", None))
+    return read_source(
+        source, test=test, sparse_labels=sparse_labels, **options
+    )[0]
+
+
+def read_source(
+    source: Source, *, sparse_labels: bool, **options: Any
+) -> tuple[Dataset, "Reading | None"]:
+    """Do the work of `read`; of a table, also return the cells as written."""
     options = {k: v for k, v in options.items() if v is not None}
-    source = Source(path)
-    kind = _format(source)
+    kind = file_format(source)
     if kind == "table":
-        from mlnotes.tables import read_table  # which imports Dataset
+        from mlnotes.tables import reader  # which imports Dataset
 
-        given = [*options] if test is None else [*options, "test"]
-        _check_options(source, kind, read_table, given)
-        del source  # It may hold the whole text.
-        return read_table(path, sparse_labels=sparse_labels, **options)
+        _check_options(source, kind, reader.read_table, [*options])
+        table = reader.open_table(
+            source, sparse_labels=sparse_labels, **options
+        )
+        return table.data, table
+    parts = [source]
+    if "test" in options:
+        parts.append(Source(options.pop("test"), source.encoding))
     _check_options(source, kind, _READERS[kind], [*options])
-    parts = [source] if test is None else [source, Source(test)]
     data = _READERS[kind](parts, **options)
-    return replace(
-        data,
-        Y=final_labels(data.Y, path, sparse_labels),
-        name=unpacked_name(path).stem,
-    )
+    Y = final_labels(data.Y, source.path, sparse_labels)
+    return replace(data, Y=Y, name=unpacked_name(source.path).stem), None
 
 
-def _format(source: Source) -> str:
+def file_format(source: Source) -> str:
+    """Return "table", or the name of one of the field's formats."""
     suffix = inner_suffix(source.path)
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]

@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from mlnotes._files import PathLike, inner_suffix
+from mlnotes._files import Source
 from mlnotes._labels import as_observed_csr
 from mlnotes._typing import Array, Matrix
-from mlnotes.datasets import Dataset, read
-from mlnotes.tables.reader import Reading, open_table
+from mlnotes.datasets import Dataset
+from mlnotes.datasets.reading import read_source
+from mlnotes.tables.reader import Reading
 
 RARE = 5  # a label on fewer rows is too rare to learn
-_TABLES = (".csv", ".tsv", ".xlsx", ".jsonl")
-_NOT_FOR_TABLES = {"test", "xml", "variables", "transpose"}
 
 
 @dataclass(frozen=True)
@@ -88,12 +87,6 @@ class Collection:
         return int(np.isnan(X if isinstance(X, np.ndarray) else X.data).sum())
 
 
-def open_collection(path: PathLike, **options: Any) -> Collection:
+def open_collection(source: Source, **options: Any) -> Collection:
     """Read a file, with the options of `datasets.read`."""
-    options = {k: v for k, v in options.items() if v is not None}
-    if inner_suffix(path) not in _TABLES or _NOT_FOR_TABLES & set(options):
-        data = read(path, sparse_labels=True, **options)
-        if not data.roles:
-            return Collection(data)
-    reading = open_table(path, sparse_labels=True, **options)
-    return Collection(reading.data, reading)
+    return Collection(*read_source(source, sparse_labels=True, **options))

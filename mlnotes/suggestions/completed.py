@@ -10,13 +10,12 @@ from typing import Any, BinaryIO
 
 from scipy import sparse
 
-from mlnotes._files import PathLike, read_bytes
+from mlnotes._files import MAX_TABLE_CELLS, PathLike
 from mlnotes._typing import Matrix
 from mlnotes.suggestions.collection import Collection
 from mlnotes.tables import writing
 from mlnotes.tables.cells import flag
 from mlnotes.tables.delimited import ONE_COLUMN
-from mlnotes.tables.grid import MAX_CELLS
 from mlnotes.tables.label_matrix import flag_values
 from mlnotes.tables.reader import Reading
 from mlnotes.tables.tag_cells import TagStyle
@@ -34,10 +33,10 @@ def check_completed(collection: Collection, path: PathLike) -> None:
     n, d = collection.data.X.shape
     width = 1 + d + collection.data.Y.shape[1]
     writing.check_fits(path, n + 1, width)
-    if n * width > MAX_CELLS:
+    if n * width > MAX_TABLE_CELLS:
         raise ValueError(
             f"--completed would have {n * width:,} cells, more than the limit "
-            f"of {MAX_CELLS:,}; use -o, which lists the new tags alone."
+            f"of {MAX_TABLE_CELLS:,}; use -o, which lists the new tags alone."
         )
 
 
@@ -130,7 +129,7 @@ def _edit_workbook(
     import openpyxl
 
     table = reading.table
-    source = io.BytesIO(read_bytes(table.grid.path))
+    source = io.BytesIO(table.grid.workbook)
     book = openpyxl.load_workbook(source, rich_text=True)
     sheet = book[table.grid.sheet]
     typed = {"1": 1, "TRUE": True} if not reading.style else {}

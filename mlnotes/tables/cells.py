@@ -5,6 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from mlnotes._files import shown
+
 # Spreadsheets take a cell that starts with one of these for a formula.
 FORMULA_STARTS = "=+-@\t\r＝＋－＠"
 
@@ -89,8 +91,5 @@ def is_date(cell: str) -> bool:
 
 def quoted(values: Sequence[str], most: int = 6) -> str:
     """List values for a message, cutting long ones and long lists short."""
-    shown = [
-        repr(v if len(v) <= 40 else v[:37] + "...") for v in values[:most]
-    ]
     more = f" and {len(values) - most:,} more" if len(values) > most else ""
-    return ", ".join(shown) + more
+    return ", ".join(map(shown, values[:most])) + more

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
-from mlnotes._files import MAX_BYTES, PathLike, fault
+from mlnotes import _files as files
+from mlnotes._files import PathLike, check_limit, fault
 from mlnotes.tables import column_names
-from mlnotes.tables import grid as limits
-from mlnotes.tables.grid import Grid, check_limit
+from mlnotes.tables.grid import Grid
 
 DELIMITERS = "\t;,|"
 ONE_COLUMN = "\x1f"  # a delimiter that no text holds
@@ -30,13 +30,15 @@ def read_delimited(text: str, path: PathLike, delimiter: str | None) -> Grid:
     breaks = max(text.count("\n"), text.count("\r"))
     # Only a quoted cell can hold line breaks that do not start a row.
     lines_per_row = 10 if '"' in text else 2
-    check_limit(path, breaks // lines_per_row, limits.MAX_ROWS, "rows")
+    check_limit(path, breaks // lines_per_row, files.MAX_TABLE_ROWS, "rows")
     if hint := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
         delimiter, text = delimiter or hint[1], text[hint.end() :]
-    previous_limit = csv.field_size_limit(MAX_BYTES)
+    previous_limit = csv.field_size_limit(files.MAX_BYTES)
     try:
         delimiter = _named(delimiter) if delimiter else _sniff(text[:_SAMPLE])
-        check_limit(path, text.count(delimiter), limits.MAX_CELLS, "cells")
+        check_limit(
+            path, text.count(delimiter), files.MAX_TABLE_CELLS, "cells"
+        )
         newline = "\r\n" if "\r\n" in text[:_SAMPLE] else "\n"
         grid = Grid(path, delimiter=delimiter, newline=newline)
         for row, line in _rows(text, delimiter, path):

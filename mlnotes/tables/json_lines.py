@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
-from mlnotes._files import PathLike, fault
+from mlnotes import _files as files
+from mlnotes._files import PathLike, check_limit, fault
 from mlnotes.tables import column_names
-from mlnotes.tables import grid as limits
-from mlnotes.tables.grid import Grid, check_limit
+from mlnotes.tables.grid import Grid
 
 _Objects: TypeAlias = Iterator[tuple[dict[str, Any], int]]  # with their lines
 _BETWEEN = re.compile(r"(?:[\s,\ufeff]+|(?://|```)[^\r\n]*)*+")
@@ -21,7 +21,7 @@ def read_records(text: str, path: PathLike) -> Grid:
     A nested object, or a vector of numbers, gives a column for each of its
     entries, named like ``meta.year``.
     """
-    check_limit(path, text.count("\n{"), limits.MAX_ROWS, "rows")
+    check_limit(path, text.count("\n{"), files.MAX_TABLE_ROWS, "rows")
     grid = Grid(path, rows=[[]], lines=[0])
     columns: dict[tuple[Any, ...], int] = {}
     for record, line in _unwrapped(_objects(text, path)):
@@ -33,7 +33,9 @@ def read_records(text: str, path: PathLike) -> Grid:
         grid.add(row, line)
         if len(grid.rows) > len(grid.records) + 1:
             grid.records.append(record)
-    check_limit(path, len(grid.rows) * len(columns), limits.MAX_CELLS, "cells")
+    check_limit(
+        path, len(grid.rows) * len(columns), files.MAX_TABLE_CELLS, "cells"
+    )
     grid.keys = list(columns)
     grid.rows[0] = [".".join(map(str, keys)) for keys in columns]
     return grid

@@ -5,9 +5,11 @@ import re
 import numpy as np
 from scipy import sparse
 
+from mlnotes import _files as files
+from mlnotes._files import check_limit
+from mlnotes._labels import find_bad_label
 from mlnotes._typing import Matrix
 from mlnotes.tables import column_names
-from mlnotes.tables import grid as limits
 from mlnotes.tables.cells import flag, fold, quoted, usual_spellings
 from mlnotes.tables.layout import Table
 from mlnotes.tables.tag_cells import TagStyle
@@ -51,25 +53,23 @@ def read_flags(table: Table, columns: list[int]) -> Matrix:
     An empty cell is unknown, unless no cell says "no": then the sheet only
     ticks what is present.
     """
-    limits.check_limit(table.grid.place, len(columns), limits.MAX_TAGS, "tags")
+    check_limit(table.grid.place, len(columns), files.MAX_TAGS, "tags")
     meaning = {}
     for j in columns:
         found = flag_values(table.columns[j], table.names[j])
         if None in found.values():
             raise wrong_cell(table, j)
         meaning.update(found)
-    minus = [cell for cell, value in meaning.items() if value == -1]
-    if minus and 0 in meaning.values():
-        j = next(j for j in columns if minus[0] in table.columns[j])
+    if bad := find_bad_label(np.array([*meaning.values()])):
+        cell = list(meaning)[bad[0]]
+        j = next(j for j in columns if cell in table.columns[j])
         raise table.fault(
-            f"column {table.names[j]!r} has -1 and other label cells have 0, "
-            "so either could mean unknown; leave unknown cells empty, or "
-            "choose the label columns with --labels.",
-            table.columns[j].index(minus[0]),
+            f"a cell of column {table.names[j]!r} {bad[1]}; leave unknown "
+            "cells empty, or choose the label columns with --labels.",
+            table.columns[j].index(cell),
         )
-    if not minus and 0 not in meaning.values():
-        meaning[""] = 0
-    meaning.update(dict.fromkeys(minus, 0))
+    absent = [cell for cell, value in meaning.items() if value in (0, -1)]
+    meaning.update(dict.fromkeys(absent or [""], 0))
     blocks = [
         sparse.csr_array(np.array([[meaning[c] for c in table.columns[j]]]))
         for j in columns
@@ -94,10 +94,10 @@ def read_tags(
             f"column {table.names[j]!r} has no tags; tag some rows first, or "
             "name another column with --tags."
         )
-    if len(tags) > limits.MAX_TAGS:
+    if len(tags) > files.MAX_TAGS:
         raise table.fault(
             f"column {table.names[j]!r} has {len(tags):,} different tags, "
-            f"more than the limit of {limits.MAX_TAGS:,}; check --tags and "
+            f"more than the limit of {files.MAX_TAGS:,}; check --tags and "
             "--tag-separator."
         )
     _refuse_vectors(table, j, list(split.values()), tags)

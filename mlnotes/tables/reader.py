@@ -1,5 +1,6 @@
 """From a table in a file to a data set."""
 
+import re
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -9,13 +10,15 @@ import pandas as pd
 
 from mlnotes import _files as files
 from mlnotes._checks import require_memory
-from mlnotes._files import PathLike, fault
+from mlnotes._files import PathLike, Source, fault
 from mlnotes._typing import Matrix
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.tables import columns as kinds
 from mlnotes.tables.cells import quoted
 from mlnotes.tables.columns import Columns
+from mlnotes.tables.delimited import read_delimited
 from mlnotes.tables.grid import Grid, NoTable
+from mlnotes.tables.json_lines import read_records
 from mlnotes.tables.label_columns import find_labels
 from mlnotes.tables.label_matrix import (
     read_flags,
@@ -23,8 +26,10 @@ from mlnotes.tables.label_matrix import (
     refuse_tags_as_header,
 )
 from mlnotes.tables.layout import Table, find_table
-from mlnotes.tables.opening import read_grids
 from mlnotes.tables.tag_cells import TagStyle, find_style
+from mlnotes.tables.workbook import read_workbook
+
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
@@ -61,8 +66,7 @@ def read_table(
     """Read a CSV, TSV, xlsx or JSON Lines table.
 
     Whatever is not given is worked out from the file. If the file is
-    ambiguous, the ValueError names the option that settles it, spelt as on
-    the command line: ``--tag-separator`` is ``tag_separator``.
+    ambiguous, the ValueError names the option that settles it.
 
     Parameters
     ----------
@@ -111,23 +115,54 @@ def read_table(
     >>> data.ids, data.label_names, data.roles
     (['007'], ['NA', 'c++'], {'id': 'id', 'title': 'text', 'tags': 'tags'})
     """
-    return open_table(**locals()).data
+    options = dict(locals())
+    source = Source(options.pop("path"), options.pop("encoding"))
+    return open_table(source, **options).data
 
 
 def open_table(
-    path: PathLike,
+    source: Source,
     *,
     delimiter: str | None = None,
-    encoding: str | None = None,
     sheet: str | int | None = None,
     **options: Any,
 ) -> Reading:
     """Do the work of `read_table`, and keep the cells as they were written."""
-    grids = read_grids(path, delimiter, encoding, sheet)
+    grids = _read_grids(source, delimiter, sheet)
     grids = [grid for grid in grids if grid.rows] or grids[:1]
     if len(grids) > 1:
         grids = [_choose_sheet(grids, options)]
     return _interpret(grids[0], **options)
+
+
+def _read_grids(
+    source: Source, delimiter: str | None, sheet: str | int | None
+) -> list[Grid]:
+    """Return the cells of a text file, or of each sheet of a workbook."""
+    path, raw = source.path, source.raw
+    if raw.startswith(_OLD_OFFICE):
+        raise source.fault(
+            "this is an old .xls workbook or has a password; save it as xlsx "
+            "without one, or as CSV."
+        )
+    if raw.startswith(b"PK\x03\x04"):
+        return read_workbook(raw, path, sheet)
+    if sheet is not None:
+        raise source.fault("--sheet is for xlsx workbooks, and this is text.")
+    text, suffix = source.text, files.inner_suffix(path)
+    if re.match(r"\s*<(!doctype html|html|\?xml)", text, re.IGNORECASE):
+        raise source.fault(
+            "this is a web page or XML, not a table; export the data as CSV, "
+            "xlsx or JSON Lines."
+        )
+    opening = r'\s*\{\s*"' if suffix else r'\s*(\[\s*)?\{\s*"'
+    if suffix in (".jsonl", ".ndjson", ".json") or re.match(
+        opening, text[:1000]
+    ):
+        return [read_records(text, path)]
+    grid = read_delimited(text, path, delimiter)
+    grid.for_excel = raw != text.encode(errors="replace")
+    return [grid]
 
 
 def _choose_sheet(grids: list[Grid], options: dict[str, Any]) -> Grid:

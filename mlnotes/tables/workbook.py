@@ -8,9 +8,8 @@ import zipfile
 from typing import Any
 
 from mlnotes import _files as files
-from mlnotes._files import PathLike, fault
-from mlnotes.tables import grid as limits
-from mlnotes.tables.grid import Grid, check_limit
+from mlnotes._files import PathLike, check_limit, fault
+from mlnotes.tables.grid import Grid
 
 # A formula that no spreadsheet has computed yet, as libraries write them.
 _UNCOMPUTED = re.compile(
@@ -30,7 +29,7 @@ def read_workbook(
             values = _open(raw, data_only=True)
             formulas = _open(raw, data_only=False) if uncomputed else None
             grids = [
-                _read_sheet(page, formulas, path)
+                _read_sheet(page, formulas, raw, path)
                 for page in _choose(values.worksheets, sheet, path)
             ]
     except MemoryError:
@@ -57,7 +56,7 @@ def _inspect(raw: bytes, path: PathLike) -> bool:
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         parts = archive.infolist()
         size = sum(part.file_size for part in parts)
-        check_limit(path, size, files.MAX_BYTES, "bytes unpacked")
+        files.check_bytes(size, path)
         return any(
             b"</f>" in (xml := archive.read(part)) and _UNCOMPUTED.search(xml)
             for part in parts
@@ -85,14 +84,14 @@ def _choose(pages: list[Any], sheet: str | int | None, path: PathLike) -> Any:
     return (named + numbered)[:1]
 
 
-def _read_sheet(page: Any, formulas: Any, path: PathLike) -> Grid:
-    grid = Grid(path, sheet=page.title, for_excel=True)
+def _read_sheet(page: Any, formulas: Any, raw: bytes, path: PathLike) -> Grid:
+    grid = Grid(path, sheet=page.title, workbook=raw, for_excel=True)
     page.reset_dimensions()  # the stated size is often wrong
     if formulas:
         formulas[page.title].reset_dimensions()
         sources = formulas[page.title].iter_rows(values_only=True)
     for line, cells in enumerate(page.iter_rows(), 1):
-        check_limit(grid.place, line - 1, limits.MAX_ROWS, "rows")
+        check_limit(grid.place, line - 1, files.MAX_TABLE_ROWS, "rows")
         row = [_as_text(cell) for cell in cells]
         if formulas:
             pairs = zip(row, next(sources), strict=True)

@@ -166,3 +166,10 @@ def test_genbase_is_the_same_as_arff_and_as_matlab(formats, canonical):
     assert np.array_equal(matlab.Y, expected["Y"])
     assert arff.feature_names == list(expected["feature_names"])
     assert len(set(arff.ids)) == 199
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_the_encoding_of_any_text_can_be_given(write, name):
+    path = write(name, TEXTS[name].encode("cp500"))
+    data = datasets.read(path, test=path, encoding="cp500")
+    assert data.Y.tolist() == Y + Y

@@ -9,6 +9,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from mlnotes import datasets
+from mlnotes._files import Source
 from mlnotes.suggestions.collection import open_collection
 from mlnotes.suggestions.completed import write_completed
 
@@ -18,7 +19,7 @@ def completed(tmp_path):
     def write(content, added, name="t.csv", kind="csv", **options):
         raw = content if isinstance(content, bytes) else content.encode()
         (tmp_path / name).write_bytes(raw)
-        collection = open_collection(tmp_path / name, **options)
+        collection = open_collection(Source(tmp_path / name), **options)
         stream = io.BytesIO()
         write_completed(stream, kind, collection, sparse.csr_array(added))
         return stream.getvalue()
@@ -31,7 +32,8 @@ def test_all_but_the_new_tags_stays_as_written(completed):
         "Café list\r\nid;note;price;day;tags\r\n"
         '007;"a;\nb";-1,50;01.02.2024;c++, NA\r\n008;NA;2;;C++\r\n'
     )
-    out = completed(text.encode("cp1252"), [[0, 0], [1, 0]], ignore="note")
+    with pytest.warns(UserWarning, match="Windows-1252"):
+        out = completed(text.encode("cp1252"), [[0, 0], [1, 0]], ignore="note")
     assert out == text.replace(";C++", ";C++, NA").encode("utf-8-sig")
 
 

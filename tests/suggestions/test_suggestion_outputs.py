@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from mlnotes._files import atomic
+from mlnotes._files import Source, atomic
 from mlnotes.completion.self_check import SelfCheck
 from mlnotes.suggestions import ranking, report
 from mlnotes.suggestions.collection import open_collection
@@ -88,7 +88,7 @@ def results(tmp_path):
     rows += [f"=n{k},a&b,{HOSTILE}" for k in range(3)]
     path = tmp_path / "<u>.csv"
     path.write_text("\n".join(["id,text <i>,tags", *rows]), "utf-8")
-    collection = open_collection(path)
+    collection = open_collection(Source(path))
     scores, Y = np.full((6, 4), 0.25), collection.observed
     check = SelfCheck(40, 0.5, 0.9, 0.1, 0.3)
     completion = Completion("completer", scores, 0 * Y, check, 0.5)

@@ -257,7 +257,7 @@ def test_numbers_have_their_values(table, text, values):
         (dict(labels="tags"), "line 2"),
         (dict(delimiter="ab"), "one character"),
         (dict(decimal="x"), "--decimal takes"),
-        (dict(encoding="nope"), "--encoding"),
+        (dict(encoding="nope"), "encoding='nope'"),
         (dict(header_row=99), "--header-row"),
         (dict(sheet="x"), "xlsx"),
     ],

@@ -61,9 +61,9 @@ def test_turkish_and_german_capitals_are_the_same_tag(table):
     "encoding, tags",
     [("cp1254", ["ılık", "şiir"]), ("cp1250", ["mąka", "żółty"])],
 )
-def test_turkish_and_polish_are_not_garbled(table, encoding, tags):
+def test_turkish_and_polish_are_not_garbled_silently(table, encoding, tags):
     raw = f"id,tags\n1,{';'.join(tags)}\n2,{tags[0]}\n".encode(encoding)
-    with pytest.raises(ValueError, match=f"--encoding {encoding}"):
+    with pytest.warns(UserWarning, match="Windows-1252.*encoding="):
         table(raw)
     assert table(raw, encoding=encoding).label_names == tags
 
@@ -71,7 +71,8 @@ def test_turkish_and_polish_are_not_garbled(table, encoding, tags):
 @pytest.mark.parametrize("tag", ["það þýðir á íslensku", "¿qué?", "5 m³"])
 def test_windows_1252_is_not_taken_for_them(table, tag):
     raw = f"id,tags\n1,a;{tag}\n".encode("cp1252")
-    assert tag in table(raw).label_names
+    with pytest.warns(UserWarning, match="Windows-1252"):
+        assert tag in table(raw).label_names
 
 
 def test_a_survey_ticks_with_the_columns_name(table, tags_of):

@@ -12,7 +12,6 @@ from numpy.testing import assert_array_equal
 
 from mlnotes import _files as files
 from mlnotes import datasets
-from mlnotes.tables import grid
 
 CLEAN = """id,title,price,tags
 007,"Pointers, again",1.5,c++|NA
@@ -43,7 +42,6 @@ FORMS = {
     "mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 without a mark": CLEAN.encode("utf-16-le"),
-    "windows": CLEAN.encode("cp1252"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -101,6 +99,7 @@ def test_every_form_reads_like_the_clean_file(table, form):
 @pytest.mark.parametrize(
     "text, warning",
     [
+        (CLEAN.encode("cp1252"), "line 3: .*Windows-1252"),
         (CLEAN + "Total,,1232.75,\n", "footer"),
         (CLEAN + "\nExported on Monday\n", "footer"),
         ("\n".join([HEAD, ",,[EUR],", *BODY]), "units"),
@@ -168,9 +167,9 @@ def test_nested_json_gives_columns(table):
 
 
 @pytest.mark.parametrize("encoding", ["cp1251", "gbk", "koi8-r"])
-def test_another_encoding_is_refused_until_it_is_named(table, encoding):
+def test_another_encoding_is_warned_of_until_it_is_named(table, encoding):
     raw = "title,tags\nхлеб да соль,еда\n".encode(encoding)
-    with pytest.raises(ValueError, match="--encoding"):
+    with pytest.warns(UserWarning, match="Windows-1252.*encoding="):
         table(raw)
     assert table(raw, encoding=encoding).label_names == ["еда"]
 
@@ -208,10 +207,11 @@ def test_the_header_can_be_named_or_absent(table):
 
 @pytest.mark.parametrize("form", ["clean", "json lines", "xlsx"])
 @pytest.mark.parametrize(
-    "limit, value", [("MAX_ROWS", 3), ("MAX_TAGS", 2), ("MAX_CELLS", 10)]
+    "limit, value",
+    [("MAX_TABLE_ROWS", 3), ("MAX_TAGS", 2), ("MAX_TABLE_CELLS", 10)],
 )
 def test_limits_are_kept(table, monkeypatch, form, limit, value):
-    monkeypatch.setattr(grid, limit, value)
+    monkeypatch.setattr(files, limit, value)
     with pytest.raises(ValueError, match=f"limit of {value}"):
         table(FORMS.get(form) or workbook(a=ROWS))
 
@@ -219,9 +219,9 @@ def test_limits_are_kept(table, monkeypatch, form, limit, value):
 def test_a_workbook_that_unpacks_too_far_is_refused(table, monkeypatch):
     stream = io.BytesIO(workbook(a=ROWS))
     with zipfile.ZipFile(stream, "a", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/padding.xml", " " * 200_000)
-    monkeypatch.setattr(files, "MAX_BYTES", 100_000)
-    with pytest.raises(ValueError, match="limit of 100,000 bytes unpacked"):
+        archive.writestr("xl/padding.xml", " " * 2**20)
+    monkeypatch.setattr(files, "MAX_BYTES", 2**20)
+    with pytest.raises(ValueError, match="limit of 1 MiB unpacked"):
         table(stream.getvalue(), "t.xlsx")
 
 

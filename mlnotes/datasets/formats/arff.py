@@ -7,20 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mlnotes._files import PathLike
+from mlnotes._files import MAX_DENSE_CELLS, PathLike, Source, shown
 from mlnotes._typing import Array, Matrix
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.arff_header import Attribute, read_header
 from mlnotes.datasets.formats.arff_labels import label_columns, named_columns
 from mlnotes.datasets.formats.arff_rows import read_rows
-from mlnotes.datasets.formats.matrices import (
-    MAX_DENSE_CELLS,
-    NUMBER,
-    Source,
-    binary_labels,
-    shown,
-    stack_rows,
-)
+from mlnotes.datasets.formats.matrices import binary_labels, stack_rows
+from mlnotes.datasets.formats.numerals import NUMBER
 
 _YES_NO = [("no", "yes"), ("false", "true"), ("n", "y"), ("f", "t")]
 _ID_NAME = re.compile(r"(?i:(.*[-_ .])?(id|identifier))|.*[a-z]I[Dd]")

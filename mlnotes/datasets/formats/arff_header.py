@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass, field
 
+from mlnotes._files import Source, shown
 from mlnotes.datasets.formats.arff_tokens import (
     QUOTED,
     inside_braces,
@@ -11,7 +12,7 @@ from mlnotes.datasets.formats.arff_tokens import (
     tokenise,
     unquote,
 )
-from mlnotes.datasets.formats.matrices import NUMBER, Source, shown
+from mlnotes.datasets.formats.numerals import NUMBER
 
 _ATTRIBUTE = re.compile(rf"""({QUOTED}|[^\s{{'"][^\s{{]*+)\s*+(\S.*)""")
 _KINDS = dict.fromkeys(["numeric", "real", "integer"], "numeric")

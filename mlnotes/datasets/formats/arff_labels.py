@@ -6,9 +6,8 @@ from numbers import Integral
 from pathlib import Path
 from xml.parsers import expat
 
-from mlnotes._files import PathLike, unpacked_name
+from mlnotes._files import PathLike, Source, shown, unpacked_name
 from mlnotes.datasets.formats.arff_header import Header
-from mlnotes.datasets.formats.matrices import Source, shown
 
 _PART = re.compile(r"[-_. ]?(train(ing)?|test(ing)?|sparse)\d*$|[-_.]tra$")
 _SETTLE = (

@@ -13,6 +13,7 @@ from operator import call
 import numpy as np
 from scipy import sparse
 
+from mlnotes._files import Source, shown
 from mlnotes._typing import Matrix
 from mlnotes.datasets.formats.arff_header import Attribute
 from mlnotes.datasets.formats.arff_tokens import (
@@ -21,7 +22,6 @@ from mlnotes.datasets.formats.arff_tokens import (
     listed_values,
     tokenise,
 )
-from mlnotes.datasets.formats.matrices import Source, shown
 
 _PLAIN_SPARSE = re.compile(r"\{(?:\d++ [^\s,{}]++(?:, ?|(?=\})))*+\}")
 

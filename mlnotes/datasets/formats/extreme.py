@@ -2,9 +2,10 @@
 
 import re
 
+from mlnotes._files import Source
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.libsvm import parse_rows
-from mlnotes.datasets.formats.matrices import Source, stack_rows
+from mlnotes.datasets.formats.matrices import stack_rows
 
 _HEADER = re.compile(r"\s*+(\d{1,30})\s++(\d{1,30})\s++(\d{1,30})\s*+")
 

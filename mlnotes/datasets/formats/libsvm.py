@@ -8,9 +8,10 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import sparse
 
+from mlnotes._files import Source, shown
 from mlnotes._typing import Matrix
 from mlnotes.datasets.dataset import Dataset
-from mlnotes.datasets.formats.matrices import NUMBER, Source, shown
+from mlnotes.datasets.formats.numerals import NUMBER
 
 _INDEX = r"\d{1,18}+"
 _PAIR = rf"{_INDEX}:{NUMBER.pattern}"

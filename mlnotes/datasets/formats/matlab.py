@@ -8,15 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from mlnotes._checks import check_choice
+from mlnotes._files import MAX_DENSE_CELLS, Source, check_limit
 from mlnotes._typing import Matrix
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.matlab_file import list_variables, load_variables
-from mlnotes.datasets.formats.matrices import (
-    MAX_DENSE_CELLS,
-    Source,
-    binary_labels,
-    stack_rows,
-)
+from mlnotes.datasets.formats.matrices import binary_labels, stack_rows
 
 _ROLES = ("x|data|features?|fea", "y|targets?|labels?|gnd")
 _PARTS = ("", "train(ing)?|trn?|app", "test(ing)?|te?|tst|ts|gen")
@@ -118,11 +114,8 @@ def _check_shape(
 
 
 def _check_cells(source: Source, name: str, shape: tuple[int, ...]) -> None:
-    if int(shape[0]) * int(shape[1]) > MAX_DENSE_CELLS:
-        raise source.fault(
-            f"{name} of shape {shape} is past the limit of "
-            f"{MAX_DENSE_CELLS:,} dense cells."
-        )
+    cells = int(shape[0]) * int(shape[1])
+    check_limit(source.path, cells, MAX_DENSE_CELLS, f"dense cells of {name}")
 
 
 def _matrix(source: Source, name: str, value: Matrix) -> Matrix:

@@ -11,8 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from mlnotes._files import MAX_BYTES
-from mlnotes.datasets.formats.matrices import Source
+from mlnotes._files import Source, check_bytes
 
 _HEADER_BYTES = 128
 # Types of element.
@@ -74,11 +73,7 @@ def _check_frame(source: Source) -> None:
             tag = zlib.decompressobj().decompress(body[:1024], 8)
             kind, size = struct.unpack(f"{order}II", tag)
             unpacked += size
-            if unpacked > MAX_BYTES:
-                raise source.fault(
-                    "the variables are larger than the limit of "
-                    f"{MAX_BYTES / 2**20:,.0f} MiB unpacked, or are damaged."
-                )
+            check_bytes(unpacked, source.path)
             whole = zlib.decompressobj().decompress(body, 8 + size + 1)
             body = memoryview(whole)[8:]
         _check_matrix(body, order)

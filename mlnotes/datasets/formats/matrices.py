@@ -1,63 +1,13 @@
-"""What the readers share: their input, their limits and label values."""
+"""From the values that a reader has found to a data set's matrices."""
 
-import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from mlnotes._files import PathLike, decode, fault, read_bytes
+from mlnotes._files import MAX_DENSE_CELLS, PathLike, fault
+from mlnotes._labels import find_bad_label
 from mlnotes._typing import Matrix
-
-MAX_ROWS = 20_000_000
-MAX_COLUMNS = 5_000_000
-MAX_DENSE_CELLS = 250_000_000
-
-NUMBER = re.compile(
-    r"(?:[-+]?+(?:\d++\.?+|\.\d)\d*+(?:[eE][-+]?\d++)?+|[nN]a[nN])"
-)
-
-
-@dataclass
-class Source:
-    """A file that is read when it is first needed, and only once."""
-
-    path: PathLike
-
-    @cached_property
-    def raw(self) -> bytes:
-        return read_bytes(self.path)
-
-    @cached_property
-    def lines(self) -> list[str]:
-        # Not splitlines, which also breaks at characters inside names.
-        text = decode(self.raw, self.path).rstrip("\x1a")
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-        self.check_size(rows=text.count("\n"))
-        return text.removesuffix("\n").split("\n")
-
-    def fault(self, cause: str, line: int | None = None) -> ValueError:
-        return fault(self.path, cause, line)
-
-    def check_size(
-        self, *, rows: int = 0, columns: int = 0, line: int | None = None
-    ) -> None:
-        """Refuse dimensions past the limits, before anything is allocated."""
-        for count, limit, what in (
-            (rows, MAX_ROWS, "rows"),
-            (columns, MAX_COLUMNS, "features or labels"),
-        ):
-            if count > limit:
-                raise self.fault(
-                    f"{count:,} {what} are past the limit of {limit:,}.", line
-                )
-
-
-def shown(value: str) -> str:
-    """Quote a piece of a file for a message, shortened if it is long."""
-    return repr(value if len(value) <= 40 else value[:37] + "...")
 
 
 def stack_rows(parts: list[Matrix]) -> Matrix:
@@ -76,20 +26,16 @@ def binary_labels(
     """
     cells = sparse.csr_array(values, dtype=float).tocoo()
     cells.eliminate_zeros()
-    minus = cells.data == -1
-    bad = ~(minus | (cells.data == 1) | np.isnan(cells.data))
-    advice = "labels must be 0/1 or -1/+1."
-    if not bad.any() and cells.nnz < cells.shape[0] * cells.shape[1]:
-        bad = minus
-        advice = (
-            "other cells are 0, so either could mean unknown. Write labels "
-            "as 0/1 or as -1/+1, with a missing value for unknown."
+    has_zeros = cells.nnz < cells.shape[0] * cells.shape[1]
+    if found := find_bad_label(cells.data, has_zeros):
+        k, cause = found
+        raise blame(
+            int(cells.row[k]),
+            int(cells.col[k]),
+            f"{cause}; labels must be 0/1 or -1/+1, with a missing value for "
+            "unknown.",
         )
-    if bad.any():
-        k = bad.argmax()
-        cause = f"is {cells.data[k]:g}; {advice}"
-        raise blame(int(cells.row[k]), int(cells.col[k]), cause)
-    cells.data[minus] = 0
+    cells.data = np.maximum(cells.data, 0)
     cells.eliminate_zeros()
     return cells.tocsr()
 
