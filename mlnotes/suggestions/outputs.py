@@ -8,11 +8,11 @@ from typing import BinaryIO
 
 from mlnotes._files import PathLike, atomic, check_outputs, inner_suffix
 from mlnotes.suggestions.collection import Collection
-from mlnotes.suggestions.completed import check_completed, write_completed
 from mlnotes.suggestions.methods import Completion
 from mlnotes.suggestions.ranking import DEFAULT_TOP, Suggestions
 from mlnotes.suggestions.report import render_report
 from mlnotes.tables import writing
+from mlnotes.tables.completed import check_completed, write_completed
 
 STANDARD_OUTPUT = "-"
 
@@ -52,7 +52,9 @@ class Outputs:
         if self.output:
             writing.check_fits(self.output, n * min(top or DEFAULT_TOP, c), 3)
         if self.completed:
-            check_completed(collection, self.completed)
+            check_completed(
+                self.completed, collection.data, collection.reading
+            )
 
     def write(
         self,
@@ -74,7 +76,8 @@ class Outputs:
                 write_completed(
                     _open(stack, self.completed),
                     writing.table_format(self.completed),
-                    collection,
+                    collection.data,
+                    collection.reading,
                     completion.added,
                 )
             if self.report:

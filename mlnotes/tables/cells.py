@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from mlnotes._files import shown
 
 # Spreadsheets take a cell that starts with one of these for a formula.
-FORMULA_STARTS = "=+-@\t\r＝＋－＠"
+_FORMULA_STARTS = "=+-@\t\r＝＋－＠"
 
 GAPS = frozenset(
     {"", "?", "-", "–", "—", ".", "na", "n/a", "n.a.", "nan", "null", "none"}
@@ -27,7 +28,8 @@ _DATE = re.compile(
     r"([ T]\d\d?:\d\d.{0,20})?"
 )
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u2060\ufeff\u00ad]")
-_GUARD = re.compile(f"^'(?=\\s*[{re.escape(FORMULA_STARTS)}])")
+_SIGNED_NUMBER = re.compile(r"[-+](\d[\d.,]*|[.,]\d+)?([eE][-+]?\d+)?%?")
+_GUARD = re.compile(f"^'(?=\\s*[{re.escape(_FORMULA_STARTS)}])")
 
 
 def clean(cells: Sequence[str]) -> list[str]:
@@ -46,6 +48,19 @@ def clean(cells: Sequence[str]) -> list[str]:
     if "'" in joined:
         cells = [_GUARD.sub("", cell) for cell in cells]
     return [cell.strip() for cell in cells]
+
+
+def guard(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run.
+
+    >>> [guard(cell) for cell in ("=1+1", "c++", "007", "-1.5")]
+    ["'=1+1", 'c++', '007', '-1.5']
+    """
+    if not isinstance(cell, str) or not (text := cell.lstrip()):
+        return cell
+    is_formula = text[0] in _FORMULA_STARTS or cell[0] in _FORMULA_STARTS
+    is_number = _SIGNED_NUMBER.fullmatch(cell.strip(" "))
+    return f"'{cell}" if is_formula and not is_number else cell
 
 
 def fold(text: str) -> str:

@@ -1,15 +1,18 @@
-"""CSV and TSV text to a grid."""
+"""CSV and TSV, read and written."""
 
+import codecs
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import Any, BinaryIO
 
 from mlnotes import _files as files
 from mlnotes._files import PathLike, check_limit, fault
 from mlnotes.tables import column_names
+from mlnotes.tables.cells import guard
 from mlnotes.tables.grid import Grid
 
 DELIMITERS = "\t;,|"
@@ -130,3 +133,30 @@ def _score(lines: list[str], delimiter: str) -> tuple[bool, int]:
         usual if 2 * regularity > len(rows) else []
     )
     return any(map(column_names.is_familiar, header)), regularity
+
+
+def write_delimited(
+    stream: BinaryIO,
+    rows: Iterable[Sequence[Any]],
+    delimiter: str,
+    newline: str = "\n",
+) -> None:
+    """Write UTF-8 text in which no cell is a formula."""
+    line = io.StringIO()
+    # With this terminator a cell that holds either character is quoted.
+    writer = csv.writer(line, delimiter=delimiter, lineterminator="\r\n")
+    for row in rows:
+        writer.writerow(map(guard, row))
+        stream.write((line.getvalue()[:-2] + newline).encode())
+        line.seek(0)
+        line.truncate()
+
+
+def write_like(
+    stream: BinaryIO, rows: list[list[str]], grid: Grid, delimiter: str | None
+) -> None:
+    """Write rows as a grid was saved, unless given another delimiter."""
+    if grid.for_excel:  # without the mark, Excel misreads UTF-8
+        stream.write(codecs.BOM_UTF8)
+    own = "," if grid.delimiter in ("", ONE_COLUMN) else grid.delimiter
+    write_delimited(stream, rows, delimiter or own, grid.newline)

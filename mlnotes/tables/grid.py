@@ -1,10 +1,13 @@
 """A file's cells as text, before anything is made of them."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 from mlnotes import _files as files
 from mlnotes._files import PathLike, check_limit, fault
+
+# The new text of cells, by their row and column in a grid.
+Changes: TypeAlias = dict[tuple[int, int], str]
 
 
 class NoTable(ValueError):

@@ -1,15 +1,16 @@
-"""JSON Lines, or one JSON array of objects, to a grid."""
+"""JSON Lines, or one JSON array of objects: read, written and edited."""
 
+import copy
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 from mlnotes import _files as files
 from mlnotes._files import PathLike, check_limit, fault
 from mlnotes.tables import column_names
-from mlnotes.tables.grid import Grid
+from mlnotes.tables.grid import Changes, Grid
 
 _Objects: TypeAlias = Iterator[tuple[dict[str, Any], int]]  # with their lines
 _BETWEEN = re.compile(r"(?:[\s,\ufeff]+|(?://|```)[^\r\n]*)*+")
@@ -121,3 +122,64 @@ def _flatten(
 def _is_vector(value: Any) -> bool:
     kinds = set(map(type, value)) if isinstance(value, list) else set()
     return float in kinds and kinds <= {int, float}
+
+
+def write_records(stream: BinaryIO, records: Iterable[dict[str, Any]]) -> None:
+    """Write JSON Lines."""
+    for record in records:
+        line = json.dumps(record, ensure_ascii=False) + "\n"
+        stream.write(line.encode(errors="backslashreplace"))
+
+
+def edit_records(
+    grid: Grid, changes: Changes, tags: dict[int, list[str]] | None
+) -> list[dict[str, Any]]:
+    """Return the objects, each changed value in the type of its column.
+
+    ``tags`` holds what each row gains; it is None for 0/1 columns.
+    """
+    records = grid.records.copy()
+    examples: dict[int, Any] = {
+        j: next(filter(None, (_get(r, grid.keys[j]) for r in records)), 1)
+        for j in {j for _, j in changes}
+    }
+    for i in {i for i, _ in changes}:  # row 0 holds the keys
+        records[i - 1] = copy.deepcopy(records[i - 1])
+    for (i, j), text in changes.items():
+        old, example = _get(records[i - 1], grid.keys[j]), examples[j]
+        value: Any = text
+        if tags and isinstance(old or example, list):
+            kept = old if isinstance(old, list) else []
+            value = kept + [_like((kept or example)[0], t) for t in tags[i]]
+        elif not tags and not isinstance(example, str):
+            value = example if isinstance(example, bool) else 1
+        _put(records[i - 1], grid.keys[j], value)
+    return records
+
+
+def _like(entry: Any, tag: str) -> Any:
+    if isinstance(entry, dict):
+        return {"name": tag}
+    is_number = isinstance(entry, int) and tag.isdecimal() and tag[0] != "0"
+    return (
+        int(tag)
+        if is_number or (tag == "0" and isinstance(entry, int))
+        else tag
+    )
+
+
+def _get(value: Any, keys: tuple[Any, ...]) -> Any:
+    for key in keys:
+        try:
+            value = value[key]
+        except (LookupError, TypeError):
+            return None
+    return value
+
+
+def _put(record: Any, keys: tuple[Any, ...], value: Any) -> None:
+    for key in keys[:-1]:
+        if record.get(key) is None:
+            record[key] = {}
+        record = record[key]
+    record[keys[-1]] = value

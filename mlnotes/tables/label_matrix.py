@@ -1,6 +1,7 @@
 """The label matrix that 0/1 columns or columns of tags hold."""
 
 import re
+from collections import Counter
 
 import numpy as np
 from scipy import sparse
@@ -75,6 +76,17 @@ def read_flags(table: Table, columns: list[int]) -> Matrix:
         for j in columns
     ]
     return sparse.csr_array(sparse.vstack(blocks).T, dtype=float)
+
+
+def words_for_yes(table: Table, columns: list[int]) -> list[str]:
+    """Return each 0/1 column's own way to say yes, or else its neighbours'."""
+    words = []
+    for j in columns:
+        values = flag_values(table.columns[j], table.names[j])
+        common = Counter(table.columns[j]).most_common()
+        words.append(next((c for c, _ in common if values[c] == 1), ""))
+    usual = next((word for word in words if flag(word) == 1), "1")
+    return [word or usual for word in words]
 
 
 def read_tags(

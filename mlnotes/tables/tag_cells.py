@@ -1,4 +1,4 @@
-"""One column of tags: how its cells are written, and what is in them."""
+"""Cells of tags: the style of a column, and how to read and add to it."""
 
 import ast
 import json
@@ -87,6 +87,18 @@ class TagStyle:
         entries = [f'"{t}"' if len(self.split(t)) > 1 else t for t in tags]
         kept = [cell.removesuffix(separator)] if cell else []
         return (separator + " " * self.spaced).join(kept + entries)
+
+    def spread(self, cells: dict[int, str], tags: list[str]) -> dict[int, str]:
+        """Put a tag in each empty cell of a row, and the rest in its last.
+
+        Return the cells that change.
+        """
+        *others, last = cells
+        empty = [j for j in others if not cells[j]]
+        new = {j: [tag] for j, tag in zip(empty, tags, strict=False)}
+        if rest := tags[len(empty) :]:
+            new[last] = rest
+        return {j: self.extend(cells[j], new[j]) for j in new}
 
     def _is_blank(self, cell: str) -> bool:
         return cell in _NO_TAGS or (self.lists and cell in _NULLS)

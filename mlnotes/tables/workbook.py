@@ -1,16 +1,20 @@
-"""The sheets of an xlsx workbook to grids."""
+"""Workbooks in xlsx: read, written, and edited in a copy."""
 
 import datetime
 import io
 import re
 import warnings
 import zipfile
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, BinaryIO
 
 from mlnotes import _files as files
 from mlnotes._files import PathLike, check_limit, fault
-from mlnotes.tables.grid import Grid
+from mlnotes.tables.cells import guard
+from mlnotes.tables.grid import Changes, Grid
 
+SHEET_ROWS, SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # A formula that no spreadsheet has computed yet, as libraries write them.
 _UNCOMPUTED = re.compile(
     rb'<c (?![^>]*t="str")[^>]*><f[^<]*</f>(<v ?/>|<v></v>)?</c>'
@@ -119,3 +123,56 @@ def _as_text(cell: Any) -> str:
         zeros = cell.number_format or ""
         return str(int(value)).zfill(0 if zeros.strip("0") else len(zeros))
     return str(value)
+
+
+def _set_cell(cell: Any, value: Any) -> Any:
+    """Give a cell of a sheet its value; text never becomes a formula."""
+    if isinstance(value, str):
+        if len(value) > _SHEET_CELL:
+            raise ValueError(
+                f"a text of {len(value):,} characters does not fit in a "
+                "sheet's cell; write a .csv file."
+            )
+        cell.value = _CONTROL.sub(lambda c: f"_x{ord(c[0]):04X}_", value)
+        cell.data_type = "s"
+        cell.quotePrefix = guard(value) != value
+    else:
+        cell.value = value
+    return cell
+
+
+def write_sheet(stream: BinaryIO, rows: Iterable[Sequence[Any]]) -> None:
+    """Write a new workbook of one sheet."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    try:
+        for row in rows:
+            cells = (None if value == "" else value for value in row)
+            sheet.append([_set_cell(WriteOnlyCell(sheet), v) for v in cells])
+    finally:
+        book.save(stream)  # also removes openpyxl's own temporary file
+
+
+def edit_workbook(
+    stream: BinaryIO, grid: Grid, changes: Changes, *, flags: bool
+) -> None:
+    """Change cells in a copy, which keeps other sheets and the formats.
+
+    With ``flags`` they are 0/1 labels, and 1 and TRUE are not text.
+    """
+    import openpyxl
+
+    book = openpyxl.load_workbook(io.BytesIO(grid.workbook), rich_text=True)
+    sheet = book[grid.sheet]
+    typed = {"1": 1, "TRUE": True} if flags else {}
+    for (i, j), text in changes.items():
+        place = grid.lines[i], j + 1
+        if isinstance(sheet.cell(*place), openpyxl.cell.MergedCell):
+            name = sheet.cell(*place).coordinate
+            merged = next(r for r in sheet.merged_cells.ranges if name in r)
+            sheet.unmerge_cells(str(merged))
+        _set_cell(sheet.cell(*place), typed.get(text, text))
+    book.save(stream)

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from mlnotes import datasets
 from mlnotes._files import Source
-from mlnotes.suggestions.collection import open_collection
-from mlnotes.suggestions.completed import write_completed
+from mlnotes.datasets.reading import read_source
+from mlnotes.tables.completed import write_completed
 
 
 @pytest.fixture
@@ -19,9 +19,11 @@ def completed(tmp_path):
     def write(content, added, name="t.csv", kind="csv", **options):
         raw = content if isinstance(content, bytes) else content.encode()
         (tmp_path / name).write_bytes(raw)
-        collection = open_collection(Source(tmp_path / name), **options)
+        data, reading = read_source(
+            Source(tmp_path / name), sparse_labels=True, **options
+        )
         stream = io.BytesIO()
-        write_completed(stream, kind, collection, sparse.csr_array(added))
+        write_completed(stream, kind, data, reading, sparse.csr_array(added))
         return stream.getvalue()
 
     return write
