@@ -9,7 +9,8 @@ from mlnotes.datasets.formats.arff_tokens import (
     QUOTED,
     inside_braces,
     listed_values,
-    tokenise,
+    parse_line,
+    uncommented,
     unquote,
 )
 from mlnotes.datasets.formats.numerals import NUMBER
@@ -67,11 +68,12 @@ def read_header(source: Source) -> Header:
             continue
         keyword, rest = words[0].lower(), "".join(words[1:]).strip()
         try:
-            if keyword == "@relation":
-                header.relation, header.relation_line = rest, number
+            if keyword.partition("%")[0] == "@relation":
+                header.relation = uncommented(line.strip()[len("@relation") :])
+                header.relation_line = number
             elif keyword == "@attribute":
                 header.attributes.append(_attribute(rest, number))
-            elif keyword == "@data" and not tokenise(rest):
+            elif uncommented(line).lower() == "@data":
                 header.data_line = number
                 _check_names(header, source)
                 return header
@@ -87,12 +89,16 @@ def read_header(source: Source) -> Header:
 
 def _attribute(declaration: str, line: int) -> Attribute:
     match = _ATTRIBUTE.fullmatch(declaration)
-    tokens = tokenise(match[2]) if match else []
-    if not match or not tokens:
+    if not match or match[2][0] == "%":
         raise SyntaxError(
             f"expected a name and a type, found {shown(declaration)}."
         )
-    name, kind = unquote(match[1]), tokens[0].lower()
+    name = unquote(match[1])
+    return parse_line(match[2], lambda tokens: _typed(name, tokens, line))
+
+
+def _typed(name: str, tokens: list[str], line: int) -> Attribute:
+    kind = tokens[0].lower()
     if kind == "{":
         values = [unquote(v) for v in listed_values(inside_braces(tokens))]
         codes = {value: k for k, value in enumerate(values)}
@@ -103,8 +109,9 @@ def _attribute(declaration: str, line: int) -> Attribute:
         return Attribute(name, "nominal", codes, line)
     if kind not in _KINDS:
         raise SyntaxError(
-            f"{shown(name)} has the type {shown(match[2])}; expected numeric, "
-            "string, date or {values}. A name with spaces needs quotes."
+            f"{shown(name)} has the type {shown(' '.join(tokens))}; expected "
+            "numeric, string, date or {values}. A name with spaces needs "
+            "quotes."
         )
     # The empty string is what a sparse row omits.
     codes = {} if _KINDS[kind] == "numeric" else {"": 0}

@@ -20,7 +20,7 @@ from mlnotes.datasets.formats.arff_tokens import (
     comma_groups,
     inside_braces,
     listed_values,
-    tokenise,
+    parse_line,
 )
 
 _PLAIN_SPARSE = re.compile(r"\{(?:\d++ [^\s,{}]++(?:, ?|(?=\})))*+\}")
@@ -65,6 +65,7 @@ class _RowParser:
         self.attributes = attributes
         self.columns = list(range(len(attributes)))
         self.converters = [_converter(a) for a in attributes]
+        self.percents = any("%" in v for a in attributes for v in a.codes)
 
     def parse(self, text: str) -> tuple[list[int], list[float]]:
         # float() would take 1_000 for a number.
@@ -73,11 +74,13 @@ class _RowParser:
                 return self._plain(text)
             except (ValueError, LookupError):
                 pass
-        tokens = tokenise(text)
+        return parse_line(text, self._full, self.percents)
+
+    def _full(self, tokens: list[str]) -> tuple[list[int], list[float]]:
         if tokens[-3:-2] == ["{"] and len(tokens) > 3:
             raise SyntaxError("rows with weights are not supported.")
         entries = (
-            self._sparse(tokens) if text[0] == "{" else self._dense(tokens)
+            self._sparse(tokens) if tokens[0] == "{" else self._dense(tokens)
         )
         values = [self.attributes[j].code(v) for j, v in entries.items()]
         return list(entries), values

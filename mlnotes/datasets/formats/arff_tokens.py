@@ -1,15 +1,42 @@
 """The words of an ARFF line. A malformed line raises SyntaxError."""
 
 import re
+from collections.abc import Callable
+from typing import TypeVar
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_TOKEN = re.compile(rf"""%.*|{QUOTED}|[,{{}}'"]|[^\s,{{}}]+""")
+# As in Weka, a % outside quotes starts a comment, also inside a word.
+_WEKA = re.compile(rf"""%.*|{QUOTED}|[,{{}}'"]|[^\s,{{}}%]+""")
+_PERCENT_IN_WORDS = re.compile(rf"""%.*|{QUOTED}|[,{{}}'"]|[^\s,{{}}]+""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+T = TypeVar("T")
 
 
-def tokenise(text: str) -> list[str]:
+def parse_line(
+    text: str, parse: Callable[[list[str]], T], percents: bool = False
+) -> T:
+    """Parse a line's tokens as Weka does, or else with values like ``10%``.
+
+    ``percents`` says that such values are declared, and tries them first.
+    """
+    failures = []
+    for grammar in (_WEKA, _PERCENT_IN_WORDS)[:: -1 if percents else 1]:
+        try:
+            return parse(_tokenise(text, grammar))
+        except (SyntaxError, ValueError) as error:
+            failures.append(error)
+    raise failures[0]
+
+
+def uncommented(text: str) -> str:
+    """Return a line up to its comment."""
+    comments = (m.start() for m in _WEKA.finditer(text) if m[0][0] == "%")
+    return text[: next(comments, None)].strip()
+
+
+def _tokenise(text: str, grammar: re.Pattern[str]) -> list[str]:
     """Return words, quoted values, commas and braces, up to a comment."""
-    tokens = [token for token in _TOKEN.findall(text) if token[0] != "%"]
+    tokens = [token for token in grammar.findall(text) if token[0] != "%"]
     if "'" in tokens or '"' in tokens:
         raise SyntaxError("a quote is never closed.")
     return tokens

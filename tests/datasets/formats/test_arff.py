@@ -231,3 +231,31 @@ def test_one_hot_columns_have_a_limit(arff, refusal, monkeypatch):
     monkeypatch.setattr(reader, "MAX_DENSE_CELLS", 5)
     path = arff(["f {a,b,c}", "y real"], ["a,1", "a,0"])
     assert "line 2: expanding 'f' passes the limit" in refusal(path)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [["2,1%x", "3,0%it's, {"], ["{0 2,1 1}%x", "{0 3}%'"], ["2 1%", "3 0%%"]],
+)
+def test_a_comment_may_touch_a_word(write, rows):
+    header = (
+        "@relation t: -C -1%was -C 2\n@attribute f numeric%in cm\n"
+        "@attribute a {0,1}%it's\n@data%rows\n"
+    )
+    data = datasets.read(write("a.arff", header + "\n".join(rows)))
+    assert_array_equal(sparse.csr_array(data.X).toarray(), [[2], [3]])
+    assert data.Y.tolist() == [[1], [0]]
+
+
+def test_a_comment_is_no_part_of_a_string(arff):
+    rows = ["1,p%note", "0,'q%r'%note"]
+    path = arff(["a {0,1}", "id string"], rows, relation="'5%: -C 1'")
+    assert datasets.read(path).ids == ["p", "q%r"]
+
+
+def test_unquoted_percentages_are_values_where_they_are_declared(arff):
+    rows = ["1,10%", "0,10", "0,10 %note"]
+    path = arff(["a {0,1}", "cut% {10%,10}"], rows, relation="'t: -C 1'")
+    data = datasets.read(path)
+    assert data.feature_names == ["cut%=10%", "cut%=10"]
+    assert data.X.tolist() == [[1, 0], [0, 1], [0, 1]]
