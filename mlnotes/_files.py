@@ -7,6 +7,9 @@ import os
 import re
 import secrets
 import shutil
+import signal
+import tempfile
+import threading
 import warnings
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +17,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 import chardet
 
@@ -221,62 +224,125 @@ def check_outputs(
 ) -> None:
     """Refuse, before any work, an output that is unsafe or cannot be written.
 
-    ``outputs`` maps the option, for messages, to its path.
+    ``outputs`` maps the keyword, for messages, to its path.
     """
     taken = [("an input", _resolve(path)) for path in inputs]
-    for option, path in outputs.items():
-        target = _resolve(path)
+    for keyword, path in outputs.items():
+        target, given = _resolve(path), f"{keyword}='{path}'"
         if target.is_dir() or str(path).endswith(("/", os.sep)):
-            raise ValueError(f"{option} {path} is a folder; name a file.")
+            raise ValueError(f"{given} is a folder; name a file.")
         if _is_stream(path):
             continue
         for owner, other in taken:
             if _same_file(target, other):
                 raise ValueError(
-                    f"{option} {path} would overwrite {owner}; choose "
-                    "another name."
+                    f"{given} would overwrite {owner}; choose another name."
                 )
-        taken.append((f"the file of {option}", target))
+        taken.append((f"the file of {keyword}=", target))
         if not target.parent.is_dir():
-            raise ValueError(f"{option} {path}: there is no such folder.")
+            raise ValueError(f"{given}: there is no such folder.")
         if target.exists() and not os.access(target, os.W_OK):
-            raise ValueError(f"{option} {path}: the file is read-only.")
-        probe = _draft(target)
+            raise ValueError(f"{given}: the file is read-only.")
         try:
-            probe.touch(exist_ok=False)
+            tempfile.TemporaryFile(dir=target.parent).close()
         except OSError as error:
             raise ValueError(
-                f"{option} {path} cannot be written ({error.strerror})."
+                f"{given} cannot be written ({error.strerror})."
             ) from None
-        probe.unlink()
+
+
+class Drafts:
+    """Files that are written under other names until all are complete."""
+
+    def __init__(self) -> None:
+        self.paths: dict[Path, PathLike] = {}
+
+    @contextmanager
+    def open(self, path: PathLike) -> Iterator[BinaryIO]:
+        """Open a draft, which is on the disk when the block ends."""
+        with _naming_failures(path):
+            if _is_stream(path):
+                with open(path, "wb") as stream:
+                    yield stream
+                return
+            target = _resolve(path)
+            draft = target.with_name(f".mlnotes-{secrets.token_hex(6)}.tmp")
+            self.paths[draft] = path
+            with draft.open("xb") as stream:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+
+    def rename(self) -> None:
+        """Give each draft that is still there its name."""
+        for draft in filter(Path.exists, self.paths):
+            with _naming_failures(self.paths[draft]):
+                draft.replace(_resolve(self.paths[draft]))
+
+
+@contextmanager
+def all_or_none() -> Iterator[Drafts]:
+    """Rename the drafts when the block ends; if it fails, remove them."""
+    drafts = Drafts()
+    with _exiting_on_signals():
+        try:
+            yield drafts
+            try:
+                drafts.rename()
+            except (KeyboardInterrupt, SystemExit):
+                drafts.rename()  # never some files new and the others old
+                raise
+        finally:
+            for draft in drafts.paths:
+                draft.unlink(missing_ok=True)
 
 
 @contextmanager
 def atomic(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file that takes its name only when it is complete."""
-    if _is_stream(path):
-        with open(path, "wb") as stream:
-            yield stream
-        return
-    target = _resolve(path)
-    draft = _draft(target)
+    with all_or_none() as drafts, drafts.open(path) as stream:
+        yield stream
+
+
+@contextmanager
+def _naming_failures(path: PathLike) -> Iterator[None]:
     try:
-        with draft.open("xb") as stream:
-            if target.exists():
-                shutil.copymode(target, draft)
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(target)
+        yield
     except OSError as error:
         if isinstance(error, BrokenPipeError) or not error.strerror:
-            raise  # another output's failure
+            raise
         raise OSError(
             f"{path} cannot be written ({error.strerror}); is the "
             "disk full, or the file open in another program?"
         ) from None
+
+
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """Make SIGTERM and SIGHUP raise SystemExit, so that cleaning up runs."""
+    fatal = [
+        number
+        for number in signal.Signals
+        if number.name in ("SIGTERM", "SIGHUP")
+        and signal.getsignal(number) == signal.SIG_DFL
+        and threading.current_thread() is threading.main_thread()
+    ]
+
+    def handle(handler: Any) -> None:
+        for number in fatal:
+            signal.signal(number, handler)
+
+    def stop(number: int, frame: object) -> None:
+        handle(signal.SIG_IGN)
+        raise SystemExit(128 + number)
+
+    handle(stop)
+    try:
+        yield
     finally:
-        draft.unlink(missing_ok=True)
+        handle(signal.SIG_DFL)
 
 
 def _resolve(path: PathLike) -> Path:
@@ -293,7 +359,3 @@ def _same_file(a: Path, b: Path) -> bool:
         return a.samefile(b)
     # Windows and macOS would make one file of names that differ in case.
     return str(a).casefold() == str(b).casefold()
-
-
-def _draft(target: Path) -> Path:
-    return target.with_name(f".mlnotes-{secrets.token_hex(6)}.tmp")

@@ -1,7 +1,12 @@
-"""Packing and encodings."""
+"""Packing, encodings, and writing all or none."""
 
 import bz2
 import gzip
+import os
+import signal
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -89,3 +94,53 @@ def test_utf16_without_a_mark_is_found_in_other_scripts(encoding):
 def test_damaged_text_is_refused_with_its_line(raw, cause):
     with pytest.raises(ValueError, match=cause):
         files.decode(raw, "a")
+
+
+def test_a_replaced_file_keeps_its_link_and_its_mode(tmp_path):
+    target, link = tmp_path / "a.csv", tmp_path / "link.csv"
+    target.touch(0o600)
+    link.symlink_to(target)
+    with files.atomic(link) as stream:
+        stream.write(b"new")
+        assert target.read_bytes() == b""
+    assert link.is_symlink() and target.read_bytes() == b"new"
+    assert stat.S_IMODE(target.stat().st_mode) == 0o600
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs named pipes")
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    with files.atomic(pipe) as stream:
+        stream.write(b"new")
+    assert os.read(reader, 9) == b"new" and pipe.is_fifo()
+    os.close(reader)
+
+
+def write_both(folder):
+    with files.all_or_none() as drafts:
+        for name in "ab":
+            with drafts.open(folder / name) as stream:
+                stream.write(b"new")
+
+
+def test_an_interruption_between_renames_finishes_them(tmp_path, monkeypatch):
+    replace = Path.replace
+
+    def interrupted(draft, target):
+        replace(draft, target)
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write_both(tmp_path)
+    assert sorted(os.listdir(tmp_path)) == ["a", "b"]
+
+
+def test_writing_leaves_signals_alone_and_works_in_a_thread(tmp_path):
+    before = signal.getsignal(signal.SIGTERM)
+    write_both(tmp_path)
+    assert signal.getsignal(signal.SIGTERM) == before
+    with ThreadPoolExecutor() as pool:
+        pool.submit(write_both, tmp_path).result()
