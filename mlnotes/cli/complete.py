@@ -4,11 +4,13 @@ import argparse
 import sys
 import textwrap
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from mlnotes.cli import reading
+from mlnotes.cli.flags import with_flags
 from mlnotes.cli.reading import printable
 
 if TYPE_CHECKING:
@@ -51,15 +53,35 @@ def add_parser(subparsers: Any) -> None:
         "method would add)",
     )
     add("--completed", metavar="OUT", help="write the table with tags added")
+    add(
+        "--threshold",
+        type=_threshold,
+        metavar="P|f1",
+        help="the probability above which a tag is added (default: 0.5), or "
+        "'f1' for the cut with the best expected F1, which adds more",
+    )
     add("--report", metavar="OUT.html", help="write a self-contained page")
     add("-q", "--quiet", action="store_true", help="show no progress")
     method = parser.add_argument_group("method")
+    choice: dict[str, Any] = {
+        "dest": "method",
+        "choices": ["completer", "well", "mllrc"],
+        "type": lambda name: name.lower().replace("-", ""),
+        "default": "completer",
+    }
     method.add_argument(
         "--method",
-        choices=["completer", "well", "mllrc"],
-        type=lambda name: name.lower().replace("-", ""),
-        default="completer",
         help="only the completer, the default, gives probabilities",
+        **choice,
+    )
+    # Scripts abbreviate it so, which --min-count would make ambiguous.
+    method.add_argument("--m", help=argparse.SUPPRESS, **choice)
+    method.add_argument(
+        "--min-count",
+        type=_number(int, lambda n: n >= 1, "a whole number from 1"),
+        default=1,
+        metavar="N",
+        help="neither learn from nor suggest tags on fewer than N items",
     )
     rate = method.add_mutually_exclusive_group()
     rate.add_argument(
@@ -87,15 +109,17 @@ def add_parser(subparsers: Any) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Read, complete, write, and say what was done."""
+    from mlnotes.suggestions import explanations, methods
     from mlnotes.suggestions.demo import demo_file
-    from mlnotes.suggestions.methods import complete
     from mlnotes.suggestions.outputs import Outputs
     from mlnotes.suggestions.ranking import rank
 
-    if args.method != "completer" and (args.keep_rate or args.tags_per_item):
-        raise ValueError(
-            "--keep-rate and --tags-per-item are for --method completer."
-        )
+    options = {
+        name: getattr(args, name)
+        for name in ("keep_rate", "tags_per_item", "threshold")
+    }
+    methods.check_options(args.method, **options)
+    spell = partial(with_flags, args=args)
     paths = args.output, args.completed, args.report
     is_piped = "-" in paths or "/dev/stdout" in paths
     say = partial(
@@ -111,26 +135,29 @@ def run(args: argparse.Namespace) -> int:
             collection = reading.read_collection(path, args)
     else:
         collection = reading.read_collection(args.file, args)
+    collection = replace(collection, min_count=args.min_count)
+    methods.check_tags(collection)
     outputs.check_sizes(collection, args.top)
     n, c = collection.observed.shape
     say(
-        f"{printable(args.file or 'Made-up recipes')}: {n:,} items, {c:,} "
-        f"different tags, {collection.observed.nnz / n:.2f} on an item",
-        *reading.describe_columns(collection),
+        f"{printable(args.file or 'Made-up recipes')}: {n:,} items, "
+        f"{collection.n_tags:,} different tags, "
+        f"{collection.all_tags.nnz / n:.2f} on an item",
+        *reading.describe_columns(collection, args),
+        *textwrap.wrap(explanations.left_out(collection)),
     )
-    completion = complete(
+    completion = methods.complete(
         collection,
         args.method,
-        keep_rate=args.keep_rate,
-        tags_per_item=args.tags_per_item,
+        **options,
         seed=args.seed,
         verbose=not args.quiet and n * max(c, 20) > _LONG_WORK,
     )
     found = rank(
         completion.scores, collection.observed, completion.added, args.top
     )
-    outputs.write(collection, completion, found)
-    say("", *_self_check(completion), "")
+    outputs.write(collection, completion, found, spell)
+    say("", *_self_check(completion, spell), "")
     if len(found) and not args.output:
         say(*_preview(collection, found), "")
     say(*_written(args, completion, found))
@@ -151,7 +178,15 @@ def _number(
     return parse
 
 
-def _self_check(completion: "Completion") -> list[str]:
+def _threshold(text: str) -> float | str:
+    wanted = "between 0 and 1, or 'f1'"
+    parse = _number(float, lambda p: 0 < p < 1, wanted)
+    return "f1" if text.lower() == "f1" else parse(text)
+
+
+def _self_check(
+    completion: "Completion", spell: Callable[[str], str]
+) -> list[str]:
     from mlnotes.suggestions import explanations
 
     rows = completion.check.rows
@@ -159,12 +194,13 @@ def _self_check(completion: "Completion") -> list[str]:
     if rows:
         table = explanations.check_table(completion)
         lines += [f"  {a:<14}{b:>6}{c:>19}" for a, b, c in table]
-    meaning = explanations.meaning_of_scores(completion)
-    return [
-        *lines,
-        *textwrap.wrap(explanations.verdict(completion.check)),
-        *textwrap.wrap(meaning, break_on_hyphens=False),
-    ]
+    for sentence in (
+        explanations.verdict(completion.check),
+        explanations.meaning_of_scores(completion),
+        explanations.cut(completion),
+    ):
+        lines += textwrap.wrap(spell(sentence), 79, break_on_hyphens=False)
+    return lines
 
 
 def _preview(collection: "Collection", found: "Suggestions") -> list[str]:

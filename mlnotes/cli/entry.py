@@ -6,10 +6,12 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from importlib.metadata import version
 from typing import Any, NoReturn
 
 from mlnotes.cli import complete, info, reproduce
+from mlnotes.cli.flags import with_flags
 
 COMMANDS = (complete, info, reproduce)
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
@@ -22,8 +24,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    args = argparse.Namespace()
     try:
-        status = _dispatch(argv)
+        status = _dispatch(argv, args)
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:
@@ -36,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("MLNOTES_DEBUG"):
             raise
-        _say(f"error: {_describe(error)}")
+        _say(f"error: {with_flags(_describe(error), args)}")
         return FAILED
 
 
@@ -46,7 +49,7 @@ class _Parser(argparse.ArgumentParser):
         raise SystemExit(MISUSED)
 
 
-def _dispatch(argv: Sequence[str] | None) -> int:
+def _dispatch(argv: Sequence[str] | None, args: argparse.Namespace) -> int:
     parser = _Parser(
         prog="mlnotes",
         description="Multi-label learning with missing labels.",
@@ -58,12 +61,12 @@ def _dispatch(argv: Sequence[str] | None) -> int:
     for command in COMMANDS:
         command.add_parser(subparsers)
     try:
-        args = parser.parse_args(argv)
+        parser.parse_args(argv, args)
         if "run" not in args:
             parser.print_help()
             return MISUSED
         with warnings.catch_warnings():
-            warnings.showwarning = _show_warning
+            warnings.showwarning = partial(_show_warning, args)
             return args.run(args) or 0
     except SystemExit as stop:
         return int(stop.code or 0)
@@ -82,8 +85,10 @@ def _describe(error: Exception) -> str:
     )
 
 
-def _show_warning(message: Any, *details: Any, **more: Any) -> None:
-    _say(f"warning: {message}")
+def _show_warning(
+    args: argparse.Namespace, message: Any, *details: Any, **more: Any
+) -> None:
+    _say(f"warning: {with_flags(str(message), args)}")
 
 
 def _say(message: str) -> None:

@@ -44,5 +44,5 @@ def run(args: argparse.Namespace) -> int:
     }
     for name, value in figures.items():
         print(f"{name + ':':<14} {value}")
-    print("\nColumns", *reading.describe_columns(collection), sep="\n")
+    print("\nColumns", *reading.describe_columns(collection, args), sep="\n")
     return 0

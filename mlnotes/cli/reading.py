@@ -4,6 +4,8 @@ import argparse
 import re
 from typing import TYPE_CHECKING, Any
 
+from mlnotes.cli.flags import flag_of, with_flags
+
 if TYPE_CHECKING:
     from mlnotes.suggestions.collection import Collection
 
@@ -44,7 +46,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         group = parser.add_argument_group(title)
         for name, (metavar, text) in options.items():
             group.add_argument(
-                _flag(name),
+                flag_of(name),
                 metavar=metavar,
                 help=text,
                 type=int if name == "header_row" else str,
@@ -68,25 +70,19 @@ def read_collection(path: str, args: argparse.Namespace) -> "Collection":
             ]
         if re.fullmatch(r"-?\d+", ",".join(options["labels"] or [])):
             options["labels"] = int(options["labels"][0])
-    try:
-        return open_collection(source, **options)
-    except ValueError as error:
-        keyword = rf"(?<![\w'\"])({'|'.join(_OPTIONS)})=(\S?)"
-        message = re.sub(
-            keyword,
-            lambda m: _flag(m[1]) + (m[2] if m[2] in ".,;" else f" {m[2]}"),
-            str(error),
-        )
-        raise ValueError(message) from error
+    return open_collection(source, **options)
 
 
-def describe_columns(collection: "Collection") -> list[str]:
+def describe_columns(
+    collection: "Collection", args: argparse.Namespace
+) -> list[str]:
     """Return lines that say what each column was taken to be."""
     lines = []
     for role, names in collection.columns_by_role().items():
         most = 30 if role == "label" else 12
         lines.append(f"  {role + ':':<12} {listing(names, most)}")
-    return lines + [f"  {printable(note)}" for note in collection.notes]
+    notes = (with_flags(note, args) for note in collection.notes)
+    return lines + [f"  {printable(note)}" for note in notes]
 
 
 def listing(names: list[str], most: int) -> str:
@@ -101,7 +97,3 @@ def printable(text: str, most: int = 200) -> str:
     """Keep a user's text to one line that cannot command the terminal."""
     text = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e]+", " ", text)
     return text if len(text) <= most else text[: most - 3] + "..."
-
-
-def _flag(option: str) -> str:
-    return "--" + option.replace("_", "-")

@@ -1,4 +1,9 @@
-"""Data sets: bundled, generated, downloaded or read from a file."""
+"""Data sets: bundled, generated, downloaded or read from a file.
+
+``catalogue`` gives the named ones, from ``bundled`` or through ``download``
+and ``loaders``. ``generators`` makes others. ``reading`` tells a file's format
+and hands it to ``formats`` or to `mlnotes.tables`. All return a ``dataset``.
+"""
 
 from mlnotes.datasets.catalogue import load
 from mlnotes.datasets.dataset import Dataset

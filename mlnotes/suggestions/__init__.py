@@ -1,5 +1,8 @@
 """The work behind ``mlnotes complete``.
 
-A file becomes a `Collection`, a method gives it a `Completion`, and the best
-absent tags become `Suggestions`, which go to a table and to a report.
+A file becomes a `Collection` (``collection``), a method gives it a
+`Completion` (``methods``), and the best absent tags become `Suggestions`
+(``ranking``). ``outputs`` writes them, the completed table and the ``report``
+with its ``graph``. ``explanations`` puts the results into words for the report
+and the command, and ``demo`` makes up a collection.
 """

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from mlnotes._files import Source
 from mlnotes._labels import as_observed_csr
@@ -18,15 +19,44 @@ RARE = 5  # a label on fewer rows is too rare to learn
 
 @dataclass(frozen=True)
 class Collection:
-    """A data set with sparse labels, and its cells if it was a table."""
+    """A data set with sparse labels, and its cells if it was a table.
+
+    Tags on fewer than ``min_count`` items are left out of ``observed``,
+    ``names`` and ``counts``, and so of the model. ``data`` has them all.
+    """
 
     data: Dataset
     reading: Reading | None = None
+    min_count: int = 0
+
+    @cached_property
+    def all_tags(self) -> Matrix:
+        """The 0/1 CSR array of the tags that are there, rare ones too."""
+        return as_observed_csr(self.data.Y)
+
+    @cached_property
+    def _kept(self) -> Array:
+        return np.flatnonzero(self.all_tags.sum(axis=0) >= self.min_count)
 
     @cached_property
     def observed(self) -> Matrix:
-        """The 0/1 CSR array of the tags that are there."""
-        return as_observed_csr(self.data.Y)
+        """The columns of `all_tags` that are not too rare."""
+        return self.all_tags[:, self._kept]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The tag of each column of `observed`."""
+        return [self.data.label_names[k] for k in self._kept]
+
+    @cached_property
+    def n_tags(self) -> int:
+        """The number of tags that any item has."""
+        return len(np.unique(self.all_tags.indices))
+
+    def widen(self, Y: Matrix) -> Matrix:
+        """Turn a CSR array shaped like `observed` to the shape of all tags."""
+        parts = Y.data, self._kept[Y.indices], Y.indptr
+        return sparse.csr_array(parts, shape=self.all_tags.shape)
 
     @cached_property
     def items(self) -> list[str]:
@@ -59,8 +89,8 @@ class Collection:
 
     def tags_of(self, row: int) -> list[str]:
         """Return the tags that a row has."""
-        start, stop = self.observed.indptr[row : row + 2]
-        tags = self.observed.indices[start:stop]
+        start, stop = self.all_tags.indptr[row : row + 2]
+        tags = self.all_tags.indices[start:stop]
         return [self.data.label_names[k] for k in tags]
 
     def text_of(self, row: int) -> str:

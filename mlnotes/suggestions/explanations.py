@@ -1,8 +1,9 @@
-"""What the self-check and the scores mean, in words."""
+"""What the self-check, the scores and the cut mean, in words."""
 
 import math
 
 from mlnotes.completion.self_check import SelfCheck
+from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.methods import METHODS, Completion
 
 _ENOUGH_ROWS = 30
@@ -52,9 +53,35 @@ def meaning_of_scores(completion: Completion) -> str:
     source = (
         "as given"
         if completion.rate_was_given
-        else "a guess; --keep-rate or --tags-per-item sets it"
+        else "a guess; keep_rate= or tags_per_item= sets it"
     )
     return (
         f"A score is a probability, if {completion.keep_rate:.0%} of the true "
         f"tags are already there ({source})."
     )
+
+
+def cut(completion: Completion) -> str:
+    """Say which tags count as likely, and so are added."""
+    if completion.method == "well":
+        return "A tag is added if WELL's rounding adds it."
+    if completion.method == "mllrc":
+        return "A tag is added if its score is above 0."
+    source = (
+        "the cut with the best expected F1"
+        if completion.threshold_is_f1
+        else "threshold= sets the cut"
+    )
+    return (
+        f"A tag is added if its score is above {completion.threshold:g} "
+        f"({source})."
+    )
+
+
+def left_out(collection: Collection) -> str:
+    """Say how many tags were too rare for the model, if any were."""
+    rare = collection.n_tags - len(collection.names)
+    return (
+        f"Tags on fewer than {collection.min_count:,} items ({rare:,} of "
+        f"{collection.n_tags:,}) are kept, but not learnt from or suggested."
+    ) * bool(rare)

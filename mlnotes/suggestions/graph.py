@@ -28,7 +28,7 @@ def correlations(collection: Collection) -> tuple[Array, list[str]]:
     S = np.where(together > 1, covariance / np.outer(spread, spread), 0)
     noise = min(3 / np.sqrt(Y.shape[0]), 0.5)
     S[np.less(S, noise)] = 0
-    return S, [collection.data.label_names[k] for k in common]
+    return S, [collection.names[k] for k in common]
 
 
 def graph_svg(collection: Collection) -> str:

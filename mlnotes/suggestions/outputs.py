@@ -1,12 +1,19 @@
 """The files that one run writes."""
 
 import sys
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from itertools import chain
 from typing import BinaryIO
 
-from mlnotes._files import PathLike, atomic, check_outputs, inner_suffix
+from mlnotes._files import (
+    Drafts,
+    PathLike,
+    all_or_none,
+    check_outputs,
+    inner_suffix,
+)
 from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.methods import Completion
 from mlnotes.suggestions.ranking import DEFAULT_TOP, Suggestions
@@ -27,11 +34,7 @@ class Outputs:
 
     def check_names(self, inputs: list[PathLike]) -> None:
         """Refuse names that are unsafe or cannot be written."""
-        named = {
-            "-o": self.output,
-            "--completed": self.completed,
-            "--report": self.report,
-        }
+        named = asdict(self)
         if list(named.values()).count(STANDARD_OUTPUT) > 1:
             raise ValueError("only one output can be '-', standard output.")
         paths = {
@@ -44,7 +47,7 @@ class Outputs:
             writing.table_format(path)
         # This also keeps it off the XML file that an ARFF file needs.
         if self.report and inner_suffix(self.report) in (".xml", ".xlsx"):
-            raise ValueError(f"--report {self.report}: end the name in .html.")
+            raise ValueError(f"report='{self.report}': end the name in .html.")
 
     def check_sizes(self, collection: Collection, top: int | None) -> None:
         """Refuse tables that their format cannot hold."""
@@ -61,32 +64,44 @@ class Outputs:
         collection: Collection,
         completion: Completion,
         suggestions: Suggestions,
+        spell: Callable[[str], str] = str,
     ) -> None:
-        """Write the files. None takes its name until all are complete."""
-        with ExitStack() as stack:
+        """Write the files. None takes its name until all are complete.
+
+        ``spell`` rewrites the keywords that the report mentions.
+        """
+        with all_or_none() as drafts:
             if self.output:
                 writing.check_fits(self.output, len(suggestions) + 1, 3)
                 header = [("item", "tag", "score")]
-                writing.write_rows(
-                    _open(stack, self.output),
-                    writing.table_format(self.output),
-                    chain(header, suggestions.named(collection)),
-                )
+                with _open(drafts, self.output) as stream:
+                    writing.write_rows(
+                        stream,
+                        writing.table_format(self.output),
+                        chain(header, suggestions.named(collection)),
+                    )
             if self.completed:
-                write_completed(
-                    _open(stack, self.completed),
-                    writing.table_format(self.completed),
-                    collection.data,
-                    collection.reading,
-                    completion.added,
-                )
+                with _open(drafts, self.completed) as stream:
+                    write_completed(
+                        stream,
+                        writing.table_format(self.completed),
+                        collection.data,
+                        collection.reading,
+                        collection.widen(completion.added),
+                    )
             if self.report:
-                page = render_report(collection, completion, suggestions)
-                _open(stack, self.report).write(page.encode(errors="replace"))
+                page = render_report(
+                    collection, completion, suggestions, spell
+                )
+                with _open(drafts, self.report) as stream:
+                    stream.write(page.encode(errors="replace"))
 
 
-def _open(stack: ExitStack, path: str) -> BinaryIO:
+@contextmanager
+def _open(drafts: Drafts, path: str) -> Iterator[BinaryIO]:
     if path == STANDARD_OUTPUT:
-        return sys.stdout.buffer
-    stream = stack.enter_context(atomic(path))
-    return stack.enter_context(writing.packed(stream, path))
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with drafts.open(path) as stream, writing.packed(stream, path) as out:
+            yield out

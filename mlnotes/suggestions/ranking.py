@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mlnotes._blocks import row_blocks
 from mlnotes._typing import Array, Matrix
 from mlnotes.suggestions.collection import Collection
 
 DEFAULT_TOP = 5
-_BLOCK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Suggestions:
         self, collection: Collection
     ) -> Iterator[tuple[str, str, float]]:
         """Yield ``item, tag, score``, the score to six digits."""
-        items, names = collection.items, collection.data.label_names
+        items, names = collection.items, collection.names
         for i, k, score in zip(self.rows, self.tags, self.scores, strict=True):
             yield items[i], names[k], float(f"{score:.6g}")
 
@@ -47,17 +47,16 @@ def rank(
     """
     n, c = scores.shape
     common = np.argsort(-observed.sum(axis=0), kind="stable")
-    step, count = max(1, _BLOCK_CELLS // c), min(top or DEFAULT_TOP, c)
+    count = min(top or DEFAULT_TOP, c)
     found = []
-    for start in range(0, n, step):
-        block = slice(start, start + step)
+    for block in row_blocks(n, c):
         absent = observed[block].toarray()[:, common] == 0
         values = np.where(absent, scores[block][:, common], -np.inf)
         chosen = _largest(values, count)
         if top is None:
             chosen |= added[block].toarray()[:, common] != 0
         i, k = np.nonzero(chosen & absent)
-        found.append((start + i, common[k], values[i, k]))
+        found.append((block.start + i, common[k], values[i, k]))
     rows, tags, values = map(np.concatenate, zip(*found, strict=True))
     order = np.argsort(-values, kind="stable")
     return Suggestions(rows[order], tags[order], values[order])

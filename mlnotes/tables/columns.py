@@ -119,8 +119,8 @@ def read_ids(table: Table, j: int) -> list[str]:
             )
             raise table.fault(
                 f"{cause} (column {name!r}), and each item needs one row and "
-                "its own id; choose another column with --id-column, or "
-                f"number the rows with --ignore {name!r}.",
+                "its own id; choose another column with id_column=, or "
+                f"number the rows with ignore={name!r}.",
                 i,
             )
         seen[cell] = i
@@ -143,11 +143,11 @@ def refuse_row_per_tag(table: Table, free: list[int], tags: int) -> None:
         n_items, n_pairs = len(dict(pairs)), len(set(pairs))
         if 1 < n_items < 0.75 * n_pairs and n_pairs > 0.8 * len(pairs):
             named = [heads[j] for j in key]
-            option = "--text" if texts else "--categorical"
+            option = "text=" if texts else "categorical="
             raise table.fault(
                 f"the same {quoted(named)} comes with different tags, so "
                 "there seems to be a row for each tag; join the tags of each "
-                f"item in one row, or pass {option} {','.join(named)!r} if "
+                f"item in one row, or pass {option}{','.join(named)!r} if "
                 "every row is an item."
             )
 

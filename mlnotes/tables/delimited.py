@@ -55,7 +55,7 @@ def _named(delimiter: str) -> str:
     delimiter = _NAMED.get(delimiter.lower(), delimiter)
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise ValueError(
-            "--delimiter takes one character, 'tab', 'space' or 'none', not "
+            "delimiter= takes one character, 'tab', 'space' or 'none', not "
             f"{delimiter!r}."
         )
     return delimiter

@@ -10,9 +10,7 @@ from mlnotes.tables.layout import Table
 from mlnotes.tables.numbers import looks_numeric
 from mlnotes.tables.tag_cells import is_multivalued, looks_like_tags
 
-_FLAGS = (
-    "name the column of tags with --tags, or the 0/1 columns with --labels"
-)
+_SETTLE = "name the column of tags with tags=, or the 0/1 columns with labels="
 
 
 def find_labels(table: Table, free: list[int]) -> tuple[str, list[int]]:
@@ -31,7 +29,7 @@ def find_labels(table: Table, free: list[int]) -> tuple[str, list[int]]:
         if rivals := rivals or _sharing_tags(table, possible):
             raise table.fault(
                 f"the labels could be the tags in {_names(table, rivals)} or "
-                f"the 0/1 columns {_names(table, block)}; {_FLAGS}."
+                f"the 0/1 columns {_names(table, block)}; {_SETTLE}."
             )
         return "label", block
     if not sure and flags:
@@ -43,7 +41,7 @@ def find_labels(table: Table, free: list[int]) -> tuple[str, list[int]]:
     if flags:
         return "label", _label_block(table, flags, others)
     raise table.grid.no_table(
-        f"found no labels among the columns {quoted(table.names)}; {_FLAGS}."
+        f"found no labels among the columns {quoted(table.names)}; {_SETTLE}."
     )
 
 
@@ -94,7 +92,7 @@ def _one_series(table: Table, found: list[int], named: list[int]) -> list[int]:
     if len(found) > 1 and len(best) == 1:
         rest = [j for j in found if j not in best]
         table.notes.append(
-            f"To complete {_names(table, rest)} instead, use --tags."
+            f"To complete {_names(table, rest)} instead, use tags=."
         )
         found = best
     stems = {column_names.stem(heads[j]) for j in found}
@@ -103,7 +101,7 @@ def _one_series(table: Table, found: list[int], named: list[int]) -> list[int]:
     ):
         raise table.fault(
             f"the tags could be in any of {_names(table, sorted(found))}; "
-            "choose with --tags."
+            "choose with tags=."
         )
     return sorted(
         {*found, *(j for j in named if column_names.stem(heads[j]) in stems)}
@@ -140,8 +138,8 @@ def _label_block(
     if between and block is not by_name:
         raise table.fault(
             f"the 0/1 columns {_names(table, block)} do not stand together, "
-            "so some may be features; name the labels with --labels, as in "
-            "--labels a,b,c or --labels first:last."
+            "so some may be features; name the labels with labels=, as in "
+            "labels='a,b,c' or labels='first:last'."
         )
     unused = [j for j in inside if j not in between and table.written_name(j)]
     block = sorted(block + unused)
@@ -149,7 +147,7 @@ def _label_block(
     if twice := [name for name, k in written.items() if name and k > 1]:
         raise table.fault(
             f"two label columns are named {twice[0]!r}; rename one, or "
-            "choose by position with --labels."
+            "choose by position with labels=."
         )
     return block
 

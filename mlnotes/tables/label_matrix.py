@@ -43,7 +43,7 @@ def wrong_cell(table: Table, j: int) -> ValueError:
     return table.fault(
         f"column {table.names[j]!r} has {quoted([cells[i]])}, but a label is "
         "1/0, yes/no, true/false or empty; correct the cell, or choose the "
-        "label columns with --labels.",
+        "label columns with labels=.",
         i,
     )
 
@@ -66,7 +66,7 @@ def read_flags(table: Table, columns: list[int]) -> Matrix:
         j = next(j for j in columns if cell in table.columns[j])
         raise table.fault(
             f"a cell of column {table.names[j]!r} {bad[1]}; leave unknown "
-            "cells empty, or choose the label columns with --labels.",
+            "cells empty, or choose the label columns with labels=.",
             table.columns[j].index(cell),
         )
     absent = [cell for cell, value in meaning.items() if value in (0, -1)]
@@ -104,13 +104,13 @@ def read_tags(
     if not tags:
         raise table.fault(
             f"column {table.names[j]!r} has no tags; tag some rows first, or "
-            "name another column with --tags."
+            "name another column with tags=."
         )
     if len(tags) > files.MAX_TAGS:
         raise table.fault(
             f"column {table.names[j]!r} has {len(tags):,} different tags, "
-            f"more than the limit of {files.MAX_TAGS:,}; check --tags and "
-            "--tag-separator."
+            f"more than the limit of {files.MAX_TAGS:,}; check tags= and "
+            "tag_separator=."
         )
     _refuse_vectors(table, j, list(split.values()), tags)
     if merged := [tag for tag in usual if tag != usual[tag]]:
@@ -135,7 +135,7 @@ def refuse_tags_as_header(
     if not is_named and pieces & set(map(fold, tags)):
         raise table.grid.no_table(
             f"the column name {table.names[j]!r} looks like tags; give the "
-            "header's line with --header-row, or --header-row 0 if there is "
+            "header's line with header_row=, or header_row=0 if there is "
             "no header.",
             table.grid.lines[table.header],
         )

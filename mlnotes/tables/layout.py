@@ -97,7 +97,7 @@ def _header(grid: Grid, header_row: int | None) -> int:
         return -1
     if header_row not in grid.lines:
         raise grid.no_table(
-            f"--header-row {header_row}: no row starts on that line. Lines "
+            f"header_row={header_row}: no row starts on that line. Lines "
             "count from 1, and 0 means that there is no header."
         )
     return grid.lines.index(header_row)
@@ -115,7 +115,7 @@ def _guess_header(grid: Grid) -> int:
         or (filled[i] > 1 and row[0] and row[-1].lower() in ("tags", "labels"))
     ]
     if not wide:
-        raise grid.no_table("no header found; give its line by --header-row.")
+        raise grid.no_table("no header found; give its line by header_row=.")
     best = wide[0]
     for i in wide[1:10]:
         if _is_better_header(grid, rows, i, best):
@@ -123,7 +123,7 @@ def _guess_header(grid: Grid) -> int:
     if _is_data(rows[best], rows[best + 1 :]):
         raise grid.no_table(
             "this looks like data, not column names; give the header's line "
-            "with --header-row, or --header-row 0 if there is no header.",
+            "with header_row=, or header_row=0 if there is no header.",
             grid.lines[best],
         )
     return best
@@ -240,7 +240,7 @@ def _check_lengths(table: Table, head: list[str]) -> None:
             raise table.fault(
                 f"{len(rows[i])} cells, but the header has {width}. Put "
                 f"quotes round a cell that holds {table.grid.delimiter!r}, "
-                "or check --delimiter and --header-row.",
+                "or check delimiter= and header_row=.",
                 item,
             )
         if len(rows[i]) < named:

@@ -39,7 +39,7 @@ def read_numbers(
     marks follows the other columns, and is refused if they do not tell.
     """
     if decimal not in (None, ".", ","):
-        raise ValueError(f"--decimal takes '.' or ',', not {decimal!r}.")
+        raise ValueError(f"decimal= takes '.' or ',', not {decimal!r}.")
     readings = {j: _readings(table, j, decimal) for j in columns}
     evidence = {next(iter(r)) for r in readings.values() if len(r) == 1}
     numbers = {}
@@ -101,11 +101,11 @@ def _readings(table: Table, j: int, decimal: str | None) -> dict[str, Array]:
         raise table.fault(
             f"column {table.names[j]!r} has {quoted(odd)}, and "
             + (
-                f"--decimal {decimal!r} does not fit that"
+                f"decimal={decimal!r} does not fit that"
                 if decimal
                 else "no one decimal mark fits both"
             )
-            + "; correct it, or leave the column out with --ignore.",
+            + "; correct it, or leave the column out with ignore=.",
             max(map(cells.index, odd)),
         )
     return {
@@ -142,7 +142,7 @@ def _choose_mark(
     raise table.fault(
         f"{cell!r} in column {table.names[j]!r} could be "
         f"{by_mark['.'][differ[0]]:g} or {by_mark[','][differ[0]]:g}; give "
-        "the decimal mark with --decimal '.' or --decimal ','.",
+        "the decimal mark with decimal='.' or decimal=','.",
         differ[0],
     )
 
@@ -154,6 +154,6 @@ def _warn_of_strays(table: Table, j: int, values: Array) -> None:
         table.warn(
             f"column {table.names[j]!r} holds numbers, so "
             f"{quoted([cells[i] for i in strays], 3)} is read as a gap; if "
-            "these are categories, use --categorical.",
+            "these are categories, use categorical=.",
             strays[0],
         )

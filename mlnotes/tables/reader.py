@@ -148,7 +148,7 @@ def _read_grids(
     if raw.startswith(b"PK\x03\x04"):
         return read_workbook(raw, path, sheet)
     if sheet is not None:
-        raise source.fault("--sheet is for xlsx workbooks, and this is text.")
+        raise source.fault("sheet= is for xlsx workbooks, and this is text.")
     text, suffix = source.text, files.inner_suffix(path)
     if re.match(r"\s*<(!doctype html|html|\?xml)", text, re.IGNORECASE):
         raise source.fault(
@@ -182,7 +182,7 @@ def _choose_sheet(grids: list[Grid], options: dict[str, Any]) -> Grid:
         raise fault(
             grids[0].path,
             f"the sheets {quoted([grid.sheet for grid in tables])} could each "
-            "be the table; choose one with --sheet.",
+            "be the table; choose one with sheet=.",
         )
     return tables[0] if tables else max(grids, key=lambda grid: grid.n_cells)
 
@@ -256,7 +256,7 @@ def _named_roles(table: Table, **named: Columns) -> dict[int, str]:
         raise TypeError(f"A table has no option {unknown.pop()!r}.")
     roles: dict[int, str] = {}
     for keyword, role in role_of.items():
-        option = "--" + keyword.replace("_", "-")
+        option = f"{keyword}="
         found = kinds.select(table, named.get(keyword), option)
         if role == "id" and len(found) > 1:
             raise table.fault(f"{option} takes one column, not {len(found)}.")
@@ -269,7 +269,7 @@ def _named_roles(table: Table, **named: Columns) -> dict[int, str]:
                 )
             roles[j] = "id and text" if both else role
     if {"label", "tags"} <= set(roles.values()):
-        raise table.fault("give --labels or --tags, not both.")
+        raise table.fault("give labels= or tags=, not both.")
     return roles
 
 

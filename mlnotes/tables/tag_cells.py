@@ -237,8 +237,8 @@ def _find_separator(table: Table, columns: list[int], cells: list[str]) -> str:
         raise table.fault(
             f"column {name!r} has more than one separator, as in "
             f"{quoted(list(dict.fromkeys(examples)))}; give the right one, "
-            f"as in --tag-separator {used[0]!r}, or split at each with "
-            f"--tag-separator {''.join(used)!r}.",
+            f"as in tag_separator={used[0]!r}, or split at each with "
+            f"tag_separator={''.join(used)!r}.",
             item,
         )
     if all(re.fullmatch(r"#\S+( +#\S+)*", cell) for cell in cells):
@@ -248,8 +248,8 @@ def _find_separator(table: Table, columns: list[int], cells: list[str]) -> str:
             name, item = _place(table, columns, example)
             raise table.fault(
                 f"{quoted([example])} in column {name!r} could be "
-                f"one tag or several; use --tag-separator {option} or "
-                "--tag-separator none.",
+                f"one tag or several; use tag_separator={option!r} or "
+                "tag_separator='none'.",
                 item,
             )
     return ""

@@ -84,7 +84,7 @@ def _choose(pages: list[Any], sheet: str | int | None, path: PathLike) -> Any:
     numbered = [p for k, p in enumerate(pages, 1) if str(k) == wanted]
     if not named + numbered:
         titles = ", ".join(repr(page.title) for page in pages)
-        raise fault(path, f"no sheet {sheet!r}; --sheet takes {titles}.")
+        raise fault(path, f"no sheet {sheet!r}; sheet= takes {titles}.")
     return (named + numbered)[:1]
 
 

@@ -1,11 +1,17 @@
 import csv
 import json
 import os
+import re
+import signal
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from mlnotes import LabelCompleter, datasets
 from mlnotes.suggestions import methods, outputs
 from mlnotes.suggestions.demo import make_recipes
 
@@ -137,3 +143,148 @@ def test_an_interruption_leaves_old_files_whole(command, recipes, monkeypatch):
     command("complete in.csv -o out.csv --report out.html", status=130)
     assert Path("out.csv").read_text() == "old"
     assert sorted(os.listdir()) == ["in.csv", "out.csv"]
+
+
+@pytest.mark.parametrize("failing", range(3))
+def test_a_full_disk_replaces_no_output(
+    command, recipes, monkeypatch, failing
+):
+    calls = iter(range(3))
+
+    def fsync(descriptor):
+        if next(calls) == failing:
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    names = ["a.csv", "b.csv", "c.html"]
+    for name in names:
+        Path(name).write_text("old")
+    line = "complete in.csv -o a.csv --completed b.csv --report c.html"
+    err = command(line, status=1).err
+    assert [Path(name).read_text() for name in names] == ["old"] * 3
+    assert f"{names[failing]} cannot be written (No space" in err
+    assert sorted(os.listdir()) == [*names, "in.csv"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_leaves_no_draft(recipes, name):
+    code = (
+        "import os, signal, sys; from mlnotes.cli import main\n"
+        f"signal.signal(signal.{name}, signal.SIG_DFL)\n"
+        f"os.fsync = lambda _: signal.raise_signal(signal.{name})\n"
+        "sys.exit(main('complete in.csv -o a.csv --completed b.csv'.split()))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], check=False)
+    assert os.listdir() == ["in.csv"]
+    assert done.returncode == 128 + getattr(signal, name)
+
+
+def pairs_of(path):
+    data = datasets.read(path)
+    return {(data.ids[i], data.label_names[k]) for i, k in np.argwhere(data.Y)}
+
+
+@pytest.mark.parametrize("given", ["", "0.05", "0.8", "f1"])
+def test_the_threshold_decides_every_output(command, recipes, given):
+    data = datasets.read("in.csv")
+    X = datasets.TableFeatures().fit_transform(data.X)
+    model = LabelCompleter().fit(X, data.Y)
+    cut = model.threshold_ if given == "f1" else float(given or 0.5)
+    expected = {
+        (data.ids[i], data.label_names[k])
+        for i, k in np.argwhere(model.scores_ > cut)
+    }
+    out = command(
+        "complete in.csv -o out.csv --completed all.csv --report out.html"
+        + f" --threshold {given}" * bool(given)
+    ).out
+    assert pairs_of("all.csv") == expected
+    added = expected - pairs_of("in.csv")
+    assert added <= {(item, tag) for item, tag, _ in rows_of("out.csv")}
+    page = Path("out.html").read_text("utf-8")
+    assert f"likely missing</dt><dd>{len(added):,}<" in page
+    for text in (out, page):
+        assert f"score is above {cut:g} " in text
+        assert ("best expected F1" in " ".join(text.split())) == (
+            given == "f1"
+        )
+
+
+@pytest.mark.parametrize("method", ["well", "mllrc"])
+def test_a_threshold_needs_probabilities(command, method):
+    err = command(f"complete a.csv --m {method} --threshold f1", status=1).err
+    assert "--threshold is for --method completer" in err
+
+
+@pytest.mark.parametrize("method", ["completer", "well", "mllrc"])
+def test_rare_tags_are_not_suggested_and_not_lost(command, recipes, method):
+    counts = Counter(tag for _, tag in pairs_of("in.csv"))
+    common = {tag for tag in counts if counts[tag] >= 15}
+    out = command(
+        f"complete in.csv --min-count 15 --method {method} -o out.csv "
+        "--top 99 --completed all.csv --report out.html"
+    ).out
+    assert f"({len(counts) - len(common)} of {len(counts)})" in out
+    scores = {(i, tag): float(s) for i, tag, s in rows_of("out.csv")[1:]}
+    assert {tag for _, tag in scores} == common < set(counts)
+    assert pairs_of("in.csv") <= pairs_of("all.csv")
+    added = pairs_of("all.csv") - pairs_of("in.csv")
+    assert added <= set(scores)
+    if method == "completer":
+        assert (
+            added == {pair for pair in scores if scores[pair] > 0.5} != set()
+        )
+    page = Path("out.html").read_text("utf-8")
+    assert set(re.findall('"present">(.*?)<', page)) == set(counts)
+
+
+def test_a_count_that_leaves_no_tag_is_refused(command, recipes):
+    err = command("complete in.csv --min-count 999", status=1).err
+    assert "--min-count 999 leaves no tag" in err
+
+
+@pytest.mark.parametrize("method", ["completer", "well", "mllrc"])
+def test_labels_that_no_row_has_cost_nothing(command, method):
+    rows = "".join(f"{k % 3},{3 + k % 2} 1:{k % 3} 2:{k}\n" for k in range(40))
+    for last in (5, 9000):
+        Path("a.svm").write_text(f"{rows}{last} 1:1\n")
+        command(
+            f"complete a.svm --method {method} -o {last}.csv "
+            "--completed all.csv --report out.html"
+        )
+    expected = Path("5.csv").read_text().replace(",5,", ",9000,")
+    assert Path("9000.csv").read_text() == expected
+    header, *_, row = rows_of("all.csv")
+    assert (len(header), header[-1], row[-1]) == (9004, "9000", "1")
+
+
+@pytest.mark.parametrize("method", ["completer", "well", "mllrc"])
+def test_too_many_tags_are_refused_with_a_count_that_works(
+    command, monkeypatch, method
+):
+    rows = [
+        ";".join([f"c{k % 4}", *(f"t{k}-{j}" for j in range(300))])
+        for k in range(100)
+    ]
+    Path("in.csv").write_text("\n".join(["tags", *rows]))
+    with monkeypatch.context() as patch:
+        patch.setattr(methods, "_features", None)
+        err = command(f"complete in.csv --method {method}", status=1).err
+    assert "30,004 tags are in use, more than the limit of 10,000" in err
+    assert "--min-count 2 leaves out all but the 4 commonest" in err
+    command(f"complete in.csv --method {method} --min-count 2")
+
+
+def test_no_count_is_advised_if_none_would_work(command):
+    Path("in.csv").write_text("tags\n" + "\n".join(map(str, range(10_001))))
+    assert "--min-count cannot help" in command("complete in.csv", 1).err
+
+
+def test_a_lack_of_memory_points_to_the_count(command, recipes, monkeypatch):
+    def fit(self, X, Y):
+        raise MemoryError("Completing 150 rows with 29 labels needs 9 GB.")
+
+    monkeypatch.setattr(LabelCompleter, "fit", fit)
+    err = command("complete in.csv", status=1).err
+    assert re.search(r"9 GB\. --min-count \d+ leaves", err)

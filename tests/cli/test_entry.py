@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +32,8 @@ def test_version_and_help(command):
         "complete",
         "complete a.csv --demo",
         "complete --demo --top 0",
+        "complete --demo --threshold 50",
+        "complete --demo --min-count 0",
         "complete --demo --keep-rate nan",
         "complete --demo --keep-rate 0.5 --tags-per-item 3",
     ],
@@ -96,3 +99,47 @@ def test_other_formats_speak_of_flags_too(command, labels):
 
 def test_a_missing_file_is_named(command):
     assert "nope.csv" in command("info nope.csv", status=1).err
+
+
+@pytest.mark.parametrize(
+    "content, options, said",
+    [
+        ("0.5,1,0\n0.7,0,1\n", "", "with --header-row, or --header-row 0 if"),
+        (
+            "x,tags\n1,a\n",
+            "--tags text=",
+            "--tags: there is no column 'text='",
+        ),
+        ("id,tags\ntags=1,a\ntags=1,b\n", "", "'tags=1' is also on"),
+        (
+            "id,tags\n1,a\n1,b\n",
+            "",
+            "--id-column, or number the rows with --i",
+        ),
+    ],
+)
+def test_keywords_become_flags_but_not_the_users_text(
+    command, content, options, said
+):
+    Path("tags=1.csv").write_text(content)
+    err = command(f"info tags=1.csv {options}", status=1).err
+    assert "error: tags=1.csv" in err and said in err
+
+
+@pytest.mark.filterwarnings("default::UserWarning")
+def test_warnings_notes_and_the_report_name_flags_too(command):
+    text = "tags,old tags\ncafé;b,p;q\nb;c,p;r\n"
+    Path("t.csv").write_text(text, "cp1252")
+    done = command("complete t.csv --report t.html")
+    assert done.err.count("Windows-1252") == 1 and "--encoding." in done.err
+    for said in (done.out, Path("t.html").read_text("utf-8")):
+        assert "instead, use --tags." in said and "--keep-rate or" in said
+
+
+@pytest.mark.parametrize(
+    "part",
+    ["_files.py", "datasets/**/*.py", "tables/*.py", "suggestions/*.py"],
+)
+def test_only_the_command_knows_flags(part):
+    for path in Path(mlnotes.__file__).parent.glob(part):
+        assert not re.search(r"--[a-z]", path.read_text("utf-8")), path

@@ -1,13 +1,13 @@
 import gzip
-import os
-import stat
+from functools import partial
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
 from scipy import sparse
 
-from mlnotes._files import Source, atomic
+from mlnotes._blocks import row_blocks
+from mlnotes._files import Source
 from mlnotes.completion.self_check import SelfCheck
 from mlnotes.suggestions import ranking, report
 from mlnotes.suggestions.collection import open_collection
@@ -21,12 +21,15 @@ HOSTILE = "<img src=x onerror=alert(1)>"
 
 @pytest.mark.parametrize("top", [None, 1, 3, 99])
 def test_ranking_equals_a_plain_sort(monkeypatch, top):
-    monkeypatch.setattr(ranking, "_BLOCK_CELLS", 50)
+    monkeypatch.setattr(ranking, "row_blocks", partial(row_blocks, cells=1))
     rng = np.random.default_rng(0)
-    scores, Y = rng.integers(5, size=(20, 12)) / 4, rng.random((20, 12)) < 0.3
+    scores, Y = (
+        rng.integers(5, size=(150, 12)) / 4,
+        rng.random((150, 12)) < 0.3,
+    )
     added = (scores > 0.3) & ~Y
     expected = []
-    for i in range(20):
+    for i in range(150):
         absent = np.flatnonzero(~Y[i])
         tags = sorted(absent, key=lambda k: (-scores[i, k], -Y[:, k].sum(), k))
         count = top or max(5, added[i].sum())
@@ -54,27 +57,6 @@ def test_too_many_rows_for_a_sheet_are_refused():
     check_fits("a.csv", 2_000_000, 3)
     with pytest.raises(ValueError, match="do not fit"):
         check_fits("a.xlsx", 2_000_000, 3)
-
-
-def test_a_replaced_file_keeps_its_link_and_its_mode(tmp_path):
-    target, link = tmp_path / "a.csv", tmp_path / "link.csv"
-    target.touch(0o600)
-    link.symlink_to(target)
-    with atomic(link) as stream:
-        stream.write(b"new")
-        assert target.read_bytes() == b""
-    assert link.is_symlink() and target.read_bytes() == b"new"
-    assert stat.S_IMODE(target.stat().st_mode) == 0o600
-
-
-@pytest.mark.skipif(os.name != "posix", reason="needs named pipes")
-def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
-    os.mkfifo(pipe := tmp_path / "pipe")
-    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
-    with atomic(pipe) as stream:
-        stream.write(b"new")
-    assert os.read(reader, 9) == b"new" and pipe.is_fifo()
-    os.close(reader)
 
 
 def test_the_verdict_does_not_flatter():

@@ -79,7 +79,7 @@ def test_tags_survive(table, cells, names):
     ],
 )
 def test_an_unclear_separator_needs_its_flag(table, cells, separator, count):
-    with pytest.raises(ValueError, match=r"line \d.*--tag-separator"):
+    with pytest.raises(ValueError, match=r"line \d.*tag_separator="):
         table(with_tags(cells))
     assert table(with_tags(cells), tag_separator=separator).Y.shape[1] == count
 
@@ -195,15 +195,15 @@ def test_a_single_column_of_tags_is_not_split_into_columns(table, tags_of):
 @pytest.mark.parametrize(
     "cells, message, options",
     [
-        (dict(genres=SETS, keywords=SETS), "--tags", dict(tags="GENRES")),
-        (dict(topics="pqpq", a=BITS, b=BITS), "--labels", dict(tags="topics")),
+        (dict(genres=SETS, keywords=SETS), "tags=", dict(tags="GENRES")),
+        (dict(topics="pqpq", a=BITS, b=BITS), "labels=", dict(tags="topics")),
         (dict(tag_a=BITS, tag_b="yn~y"), "'~'", dict(ignore="tag_b")),
         (
             dict(tag1="pqpq", tag2="qprr", a=BITS, b=BITS),
             "could be the tags",
             dict(tags="tag*"),
         ),
-        (dict(p=SETS, a=BITS, b=BITS), "--labels", dict(labels="a,b")),
+        (dict(p=SETS, a=BITS, b=BITS), "labels=", dict(labels="a,b")),
         (
             dict(s=BITS, x="2345", a=BITS, b=BITS),
             "together",
@@ -216,10 +216,10 @@ def test_a_single_column_of_tags_is_not_split_into_columns(table, tags_of):
         ),
         (dict(a=BITS, b=[1, 0, "maybe", 0]), "'maybe'", dict(ignore=["b"])),
         (dict(a=BITS, b=[1, -1, 0, 0]), "-1", dict(labels="a")),
-        (dict(text=TITLES, x="pqpq"), "no labels.*--tags", dict(tags="x")),
+        (dict(text=TITLES, x="pqpq"), "no labels.*tags=", dict(tags="x")),
         (dict(id="1231", tags=SETS), "line 5.*line 2", dict(ignore="id")),
         (dict(id=[1, 2, "", 4], tags=SETS), "empty", dict(ignore="id")),
-        (dict(x=["1,234"] * 4, tags=SETS), "--decimal", dict(decimal=",")),
+        (dict(x=["1,234"] * 4, tags=SETS), "decimal=", dict(decimal=",")),
         (dict(x=["1,5", "2.5"] * 2, tags=SETS), "mark", dict(categorical="x")),
     ],
 )
@@ -250,15 +250,15 @@ def test_numbers_have_their_values(table, text, values):
 @pytest.mark.parametrize(
     "options, message",
     [
-        (dict(tags="nope"), "--tags: there is no column 'nope'.*'a', 'b'"),
+        (dict(tags="nope"), "tags=: there is no column 'nope'.*'a', 'b'"),
         (dict(id_column="a,b"), "one column"),
         (dict(tags="tags", labels="a"), "not both"),
         (dict(labels="a", ignore="a"), "already"),
         (dict(labels="tags"), "line 2"),
         (dict(delimiter="ab"), "one character"),
-        (dict(decimal="x"), "--decimal takes"),
+        (dict(decimal="x"), "decimal= takes"),
         (dict(encoding="nope"), "encoding='nope'"),
-        (dict(header_row=99), "--header-row"),
+        (dict(header_row=99), "header_row="),
         (dict(sheet="x"), "xlsx"),
     ],
 )

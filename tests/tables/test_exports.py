@@ -95,7 +95,7 @@ def test_items_inside_one_json_object(table, tags_of):
 )
 def test_a_row_for_each_tag_is_not_taken_for_items(table, name, option):
     text = f"{name},tag\na,sea\na,sun\nb,sun\nb,sky\nc,sea\n"
-    with pytest.raises(ValueError, match=f"each tag.*--{option} '{name}'"):
+    with pytest.raises(ValueError, match=f"each tag.*{option}='{name}'"):
         table(text)
     assert table(text, **{option: name}).Y.shape == (5, 3)
 

@@ -120,7 +120,7 @@ def test_the_table_is_found_in_a_workbook(table):
 
 def test_two_tables_in_a_workbook_need_a_choice(table):
     raw = workbook(old=ROWS[:3], new=ROWS)
-    with pytest.raises(ValueError, match="'old', 'new'.*--sheet"):
+    with pytest.raises(ValueError, match="'old', 'new'.*sheet="):
         table(raw, "t.xlsx")
     assert_is_the_clean_table(table(raw, "t.xlsx", sheet="NEW"))
     with pytest.raises(ValueError, match="no sheet 'x'"):
@@ -184,8 +184,12 @@ def test_another_encoding_is_warned_of_until_it_is_named(table, encoding):
         ('id,tags\n1,a\n2,"b;', "t.csv", "line 3: a quote"),
         ("id,text,tags\n1,x,a,b\n2,y,a,c\n", "t.csv", "line 2: 4 cells"),
         ("id,tags\n1,a,b,c,d\n2,a,c,d,e\n", "t.csv", "line 2: 5 cells"),
-        ("0.5,1,0\n0.7,0,1\n", "t.csv", "--header-row 0"),
-        ("red cat,a;b\nblue dog,a;c\nbig ox,b;c\nan ant,a\n", "t.csv", "-row"),
+        ("0.5,1,0\n0.7,0,1\n", "t.csv", "header_row=0"),
+        (
+            "red cat,a;b\nblue dog,a;c\nbig ox,b;c\nan ant,a\n",
+            "t.csv",
+            "header_row=",
+        ),
         ('{"tags": ["a"]}\n{"tags": [', "t.jsonl", "line 2: not valid JSON"),
         ('{"tags": ["a"], "tags": []}', "t.jsonl", "twice"),
         ('["a"]\n', "t.jsonl", "one object"),
