@@ -83,6 +83,9 @@ def usual_spellings(values: Iterable[str]) -> dict[str, str]:
             other = value.replace(capital, small)
             if other != value and fold(other) in known:
                 keys[value] = fold(other)
+        # So does the full stop that ends a list.
+        if (bare := keys[value].removesuffix(".")) and bare in known:
+            keys[value] = bare
     return {
         value: usual.setdefault(key, " ".join(value.split()))
         for value, key in keys.items()

@@ -103,3 +103,9 @@ def test_a_row_for_each_tag_is_not_taken_for_items(table, name, option):
 def test_a_saved_web_page_is_named(table):
     with pytest.raises(ValueError, match="web page"):
         table("<!DOCTYPE html>\n<p>Sign in, please</p>\n")
+
+
+def test_a_full_stop_after_a_known_tag_makes_no_new_one(table):
+    data = table("id,tags\n1,fish;etc.\n2,cod;fish.\n3,fish\n")
+    assert data.label_names == ["cod", "etc.", "fish"]
+    assert_array_equal(data.Y[:, 2], [1, 1, 1])
