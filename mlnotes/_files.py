@@ -163,11 +163,11 @@ def decode(raw: bytes, path: PathLike, encoding: str | None = None) -> str:
     Without ``encoding`` it is taken for Unicode or, with a warning, for
     Windows-1252.
     """
-    # Without the padding, a last "é" passes for UTF-8 that was cut short.
+    # chardet would take "BMI," for a bitmap, obey a charset= that a cell only
+    # quotes, and read a last "é" as UTF-8 that was cut short.
+    plain = raw.lower().replace(b"=", b" ") + b"    "
     name = encoding or chardet.detect(
-        raw + b"    ",
-        max_bytes=len(raw) + 4,
-        include_encodings=_ENCODINGS.split(),
+        plain, max_bytes=len(plain), include_encodings=_ENCODINGS.split()
     ).get("encoding")
     name = name or "utf-8"  # chardet names none for what looks binary
     advice = "save the file as UTF-8, or name its encoding with encoding=."

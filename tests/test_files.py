@@ -71,6 +71,21 @@ def test_windows_1252_is_named_unless_it_was_given(name):
     assert files.decode(raw, "a", "cp1252") == text
 
 
+@pytest.mark.filterwarnings("ignore:.*not UTF-8")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "BMI,tags\n22,café\n",
+        "ID3,tags\n1,café\n",
+        'page,tags\n<meta charset="windows-1252">,café\n',
+        'page,tags\n<?xml version="1.0" encoding="utf-8"?>,café\n',
+    ],
+)
+def test_what_the_cells_say_does_not_decide_the_encoding(text, encoding):
+    assert files.decode(text.encode(encoding), "a.csv") == text
+
+
 def test_the_warning_shows_what_a_wrong_guess_gives():
     with pytest.warns(UserWarning, match="line 2: .* gives 'cafÃ©'"):
         files.decode("a\ncafé\n".encode() + b"\xe9\n", "a")

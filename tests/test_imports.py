@@ -1,46 +1,109 @@
-"""The layers of the package."""
+"""The layers of the package, as ``docs/contributing.md`` states them."""
 
 import ast
+import re
 import subprocess
 import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import pytest
+
 import mlnotes
 
 ROOT = Path(mlnotes.__file__).parent
+PLUMBING = {"_blocks", "_checks", "_files", "_labels", "_typing", "_words"}
+FOR_METHODS = {"_base", "features", "metrics", "optim", "regression"}
+METHODS = {"baselines", "completion", "lrc", "well"}
+# What each part may import, besides itself and the plumbing.
+ALLOWED = {
+    **dict.fromkeys([*PLUMBING, "masks", "metrics", "plots"], set()),
+    **dict.fromkeys(["datasets", "features", "optim", "regression"], set()),
+    "tables": {"datasets"},
+    "_base": {"metrics"},
+    **dict.fromkeys(METHODS, FOR_METHODS),
+    "experiments": {"datasets", "masks", "tables", *FOR_METHODS, *METHODS},
+    "suggestions": {"datasets", "plots", "tables", *FOR_METHODS, *METHODS},
+    "cli": {"datasets", "experiments", "suggestions", "tables"},
+    "__main__": {"cli"},
+    "_legacy": {"completion", "features"},
+}
+EXCEPTIONS = {
+    ("baselines.well_minus", "well"),
+    ("datasets", "features"),  # it re-exports TableFeatures
+    ("datasets.reading", "tables"),
+    ("_base", "_legacy"),  # unpickling
+}
 
 
 def imports():
     """Each module, and the package's modules that it imports."""
     paths = {
-        ".".join(
-            path.relative_to(ROOT.parent).with_suffix("").parts
-        ).removesuffix(".__init__"): path
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): path
         for path in ROOT.rglob("*.py")
     }
-    graph = {name: set() for name in paths}
+    del paths["__init__"]  # which only loads the others on first use
+    graph = {}
     for name, path in paths.items():
+        used = set()
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):
-                graph[name] |= {alias.name for alias in node.names}
+                used |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, name
                 for alias in node.names:
                     child = f"{node.module}.{alias.name}"
-                    graph[name].add(child if child in paths else node.module)
-    return {name: used & set(paths) for name, used in graph.items()}
+                    home = mlnotes._HOMES.get(alias.name)
+                    if node.module == "mlnotes" and home:
+                        child = f"mlnotes.{home}"
+                    is_module = child.removeprefix("mlnotes.") in paths
+                    used.add(child if is_module else node.module)
+        ours = (each for each in used if each.startswith("mlnotes."))
+        graph[name] = {each.removeprefix("mlnotes.") for each in ours}
+    return graph
+
+
+GRAPH = imports()
+
+
+def part(module):
+    return module.partition(".")[0]
 
 
 def test_there_is_no_import_cycle():
-    order = list(TopologicalSorter(imports()).static_order())
-    assert order.index("mlnotes.optim") < order.index("mlnotes.lrc")
+    order = list(TopologicalSorter(GRAPH).static_order())
+    assert order.index("optim") < order.index("lrc")
 
 
-def test_the_optimisers_know_nothing_of_labels():
-    allowed = ("mlnotes.optim", "mlnotes._checks", "mlnotes._typing")
-    for name, used in imports().items():
-        if name.startswith("mlnotes.optim"):
-            assert all(module.startswith(allowed) for module in used), name
+def test_imports_point_against_the_flow_of_data():
+    upwards = {
+        (name, part(module))
+        for name, used in GRAPH.items()
+        for module in used
+        if part(module) not in {part(name), *PLUMBING, *ALLOWED[part(name)]}
+    }
+    assert upwards == EXCEPTIONS
+
+
+def test_no_baseline_imports_another():
+    for name, used in GRAPH.items():
+        if name.startswith("baselines."):
+            assert not [m for m in used if re.match(r"baselines(\.[^_]|$)", m)]
+
+
+@pytest.mark.parametrize("layer", ["optim", "regression"])
+def test_the_numerical_layers_know_nothing_of_labels(layer):
+    for name, used in GRAPH.items():
+        assert part(name) != layer or "_labels" not in used, name
+
+
+def test_only_the_command_knows_its_flags():
+    for path in ROOT.rglob("*.py"):
+        if path.parent.name != "cli":
+            text = path.read_text(encoding="utf-8")
+            assert not re.findall(r"(?<![\w-])--[a-z][\w-]+", text), path
 
 
 def test_importing_the_package_loads_no_heavy_library():
