@@ -11,8 +11,8 @@ def upgrade(estimator: Any) -> None:
     for name, parameter in inspect.signature(
         type(estimator)
     ).parameters.items():
-        if not hasattr(estimator, name):
-            setattr(estimator, name, parameter.default)
+        if parameter.default is not parameter.empty:
+            vars(estimator).setdefault(name, parameter.default)
     # Release 0.1.0 kept a column for every label, also an unused one.
     needs_it = hasattr(estimator, "_sums") or hasattr(estimator, "_recipe")
     if needs_it and not hasattr(estimator, "_used"):

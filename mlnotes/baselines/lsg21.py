@@ -14,7 +14,6 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from mlnotes._checks import (
     check_count,
-    check_label_limit,
     check_symmetric,
     check_weight,
     require_memory,
@@ -194,7 +193,8 @@ class LSG21(LinearClassifier):
 
     def _weights(self, X: Array, Y: Array, axes: Eigenbasis) -> Array:
         check_weight(self.cutoff, "cutoff")
-        check_label_limit(Y.shape[1], "LSG21")
+        c = Y.shape[1]
+        require_memory(24 * c * c, f"LSG21 with {c:,} labels")
         A = label_similarity(Y, self.cutoff)
         Y = Y - Y.mean(axis=0)
         self.gamma_ = self.gamma
