@@ -53,7 +53,12 @@ def cooking(folder: Path) -> list[Row]:
         return len(wanted & pairs) / len(wanted)
 
     frequency = found_by(np.broadcast_to(Y.mean(axis=0), Y.shape))
-    ridge = found_by(_tuned_ridge(TableFeatures().fit_transform(data.X), Y))
+    X = TableFeatures().fit_transform(data.X)
+    # Ranking loss looks at all 736 tags, and this measure only at the top.
+    ridge, by_squares = (
+        found_by(_tuned_ridge(X, Y, criterion))
+        for criterion in ("ranking_loss", "squared_error")
+    )
     share = "hidden tag in the first five"
     return [
         Row(
@@ -63,6 +68,7 @@ def cooking(folder: Path) -> list[Row]:
             at_least=0.70,
         ),
         Row(f"tuned ridge: {share}", "cooking", ridge),
+        Row(f"ridge for squared error: {share}", "cooking", by_squares),
         Row(f"tag frequency: {share}", "cooking", frequency),
         Row("complete: time", "cooking", run.seconds, "s"),
         Row("complete: CPU time", "cooking", run.value, "s"),
@@ -121,14 +127,14 @@ def make_posts(n: int, n_tags: int = 500) -> pd.DataFrame:
     )
 
 
-def _tuned_ridge(X: Matrix, Y: Array) -> Array:
+def _tuned_ridge(X: Matrix, Y: Array, criterion: str) -> Array:
     """Tuned ridge's scores, its penalty chosen on the first 4,000 rows.
 
     All the rows are too many for its dense decomposition. Leaving a row out
     would divide the scores of all its absent tags by one number, so these
     rank them as leave-one-out scores would.
     """
-    tuned = baselines.Ridge(criterion="ranking_loss").fit(X[:4000], Y[:4000])
+    tuned = baselines.Ridge(criterion=criterion).fit(X[:4000], Y[:4000])
     return Ridge(tuned.penalty_, tol=1e-3).fit(X, Y).predict(X)
 
 

@@ -129,7 +129,9 @@ def test_no_penalty_beside_large_columns_reaches_the_optimum(case, store):
         "milliseconds": np.column_stack([normal[:, 1:], 1000 * start, end]),
     }[case]
     model = MLLRC(lambda1=0)
-    assert is_certified(lambda: model.fit(store(X), Y), X, Y) or case[0] == "m"
+    certified = is_certified(lambda: model.fit(store(X), Y), X, Y)
+    # A score that is the difference of two such times keeps few digits.
+    assert certified == (case != "milliseconds")
     assert reached(model, X, Y) <= optimum(model, X, Y) * (1 + 2e-6)
     assert model.score(X, Y) > 0.9
 
