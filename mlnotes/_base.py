@@ -56,11 +56,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     ) -> tuple[Matrix, Array]:
         """Return the features and the 0/1 matrix of observed labels."""
         Y = as_observed(y)
-        X = self._features(X, reset=reset)
-        check_same_rows(X, Y)
-        if reset:
-            self.classes_ = np.arange(Y.shape[1])
-        return X, Y
+        return self._features_for(X, Y, reset=reset), Y
 
     def _training_data_in_use(
         self, X: MatrixLike, y: MatrixLike, *, reset: bool = True
@@ -68,14 +64,21 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         """The same without the labels that no row has, and those kept."""
         Y: Matrix = (as_observed_csr if sparse.issparse(y) else as_observed)(y)
         used = labels_in_use(Y, type(self).__name__)
-        X = self._features(X, reset=reset)
-        check_same_rows(X, Y)
-        if reset:
-            self.classes_ = np.arange(Y.shape[1])
+        X = self._features_for(X, Y, reset=reset)
         self._check_label_count(Y)
         Y = Y if len(used) == Y.shape[1] else Y[:, used]
         require_memory(8 * np.prod(Y.shape), f"Y of shape {Y.shape}")
         return X, Y.toarray() if sparse.issparse(Y) else Y, used
+
+    def _features_for(
+        self, X: MatrixLike, Y: Matrix, *, reset: bool
+    ) -> Matrix:
+        """Return the features that go with the training labels Y."""
+        X = self._features(X, reset=reset)
+        check_same_rows(X, Y)
+        if reset:
+            self.classes_ = np.arange(Y.shape[1])
+        return X
 
     def _new_rows(self, X: MatrixLike) -> Matrix:
         """Return the features of rows to score with a fitted model."""

@@ -163,13 +163,7 @@ def decode(raw: bytes, path: PathLike, encoding: str | None = None) -> str:
     Without ``encoding`` it is taken for Unicode or, with a warning, for
     Windows-1252.
     """
-    # chardet would take "BMI," for a bitmap, obey a charset= that a cell only
-    # quotes, and read a last "é" as UTF-8 that was cut short.
-    plain = raw.lower().replace(b"=", b" ") + b"    "
-    name = encoding or chardet.detect(
-        plain, max_bytes=len(plain), include_encodings=_ENCODINGS.split()
-    ).get("encoding")
-    name = name or "utf-8"  # chardet names none for what looks binary
+    name = encoding or _guess_encoding(raw)
     advice = "save the file as UTF-8, or name its encoding with encoding=."
     try:
         text = raw.decode(name).lstrip("\ufeff")
@@ -198,6 +192,16 @@ def decode(raw: bytes, path: PathLike, encoding: str | None = None) -> str:
         warning = fault(path, f"{cause}; if that is wrong, {advice}", line)
         warnings.warn(str(warning), stacklevel=2)
     return text
+
+
+def _guess_encoding(raw: bytes) -> str:
+    # chardet would take "BMI," for a bitmap, obey a charset= that a cell only
+    # quotes, and read a last "é" as UTF-8 that was cut short.
+    plain = raw.lower().replace(b"=", b" ") + b"    "
+    found = chardet.detect(
+        plain, max_bytes=len(plain), include_encodings=_ENCODINGS.split()
+    )
+    return found["encoding"] or "utf-8"  # none, for what looks binary
 
 
 def _drain(stream: io.BufferedIOBase, path: PathLike) -> bytes:

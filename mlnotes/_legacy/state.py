@@ -8,9 +8,8 @@ import numpy as np
 
 def upgrade(estimator: Any) -> None:
     """A newer parameter gets its default, which is the old behaviour."""
-    for name, parameter in inspect.signature(
-        type(estimator)
-    ).parameters.items():
+    parameters = inspect.signature(type(estimator)).parameters
+    for name, parameter in parameters.items():
         if parameter.default is not parameter.empty:
             vars(estimator).setdefault(name, parameter.default)
     # Release 0.1.0 kept a column for every label, also an unused one.

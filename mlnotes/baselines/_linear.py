@@ -41,9 +41,8 @@ def tuned_penalty(
     squares = axes.values
     if squares.size == 0:
         return 1.0
-    below = np.log10(
-        np.quantile(squares, 0.5, method="lower") / squares.mean()
-    )
+    median = np.quantile(squares, 0.5, method="lower")
+    below = np.log10(median / squares.mean())
     steps = np.arange(min(-12, np.floor(3 * below) - 6), 10)
     penalties = squares.mean() * 10 ** (steps / 3)
     path = RidgePath.of_axes(X, axes, Y)

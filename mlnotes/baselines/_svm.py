@@ -9,9 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.extmath import safe_sparse_dot
 
 from mlnotes._base import MultiLabelClassifier
-from mlnotes._checks import (
-    check_weight,
-)
+from mlnotes._checks import check_weight
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 from mlnotes.regression.kernels import (
     check_kernel,

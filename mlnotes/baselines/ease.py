@@ -54,10 +54,8 @@ class EASE(FeaturelessClassifier):
         """Fit to labels y of shape (n, c); X only has to match in rows."""
         _, Y, used = self._training_data_in_use(X, y)
         require_memory(40 * len(used) ** 2, f"EASE on {len(used):,} labels")
-        B, c = (
-            zero_diagonal_regression(Y.T @ Y, self.penalty),
-            len(self.classes_),
-        )
+        B = zero_diagonal_regression(Y.T @ Y, self.penalty)
+        c = len(self.classes_)
         self.B_ = with_unused_labels(B, used, c, square=True)
         g = with_unused_labels(Y @ B, used, c)
         self._complete_from_chance(with_unused_labels(Y, used, c), g)

@@ -17,7 +17,7 @@ from mlnotes._labels import as_observed
 from mlnotes._typing import Array, Matrix, MatrixLike
 from mlnotes.baselines._weak import hidden_posterior
 from mlnotes.completion.probabilities import best_cut_off
-from mlnotes.experiments.mllrc_methods import mllrc_weights
+from mlnotes.experiments.mllrc_methods import MLLRC_START, mllrc_weights
 from mlnotes.lrc import MLLRC
 from mlnotes.regression.kernels import rbf, squared_distances
 from mlnotes.regression.leave_one_out import (
@@ -48,7 +48,7 @@ def _supplemented(X: Matrix, Y: Array) -> Array:
     Tuning for new rows often gives S = I, which supplements nothing. So the
     weights are fixed where ML-LRC's protocol starts its search.
     """
-    weights = mllrc_weights(X, Y, 1, (0.3, 1))
+    weights = mllrc_weights(X, Y, 1, MLLRC_START)
     S = MLLRC(**weights).fit(X, Y).correlation_
     return _as_chance(Y @ S - Y * S.diagonal(), Y)
 

@@ -101,10 +101,12 @@ def _mlknn(X: Matrix, Y: Array, main: float, other: float) -> Parameters:
 
 _PENALTIES = (0.03, 0.1, 0.3, 1, 3, 10)
 _NEIGHBOURS = (5, 10, 15, 20, 30, 50)
+# lambda2 and lambda3, in the units of `mllrc_weights`.
+MLLRC_START = (0.3, 1)
 _MLLRC_SEARCH = Search(
     mllrc_weights,
     _PENALTIES,
-    (0.3, 1),
+    MLLRC_START,
     [(1, pair) for pair in product((0.1, 1), (2, 0.8, 0.4))],
     rough=1e-4,
 )

@@ -140,8 +140,8 @@ class Scaler:
 def _column_kinds(X: Matrix, filled: Array) -> tuple[Array, Array]:
     """Mark the columns of counts, and those of measurements.
 
-    Each test asks about most of a column's values, so no single value can
-    change its kind.
+    Each test asks about most of a column's values, so one odd value seldom
+    changes its kind.
     """
 
     def mean(values: Array) -> Array:

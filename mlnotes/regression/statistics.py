@@ -1,4 +1,4 @@
-"""The sums that are all that ridge regression needs to know about its rows."""
+"""The sums through which ridge regression knows its rows."""
 
 from dataclasses import dataclass, replace
 from functools import partial

@@ -7,12 +7,9 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 from mlnotes._files import PathLike, inner_suffix
-from mlnotes.tables.cells import guard
 from mlnotes.tables.delimited import write_delimited
 from mlnotes.tables.json_lines import write_records
 from mlnotes.tables.workbook import SHEET_COLUMNS, SHEET_ROWS, write_sheet
-
-__all__ = ["check_fits", "guard", "packed", "table_format", "write_rows"]
 
 _FORMATS = {
     ".tsv": "tsv",

@@ -14,7 +14,8 @@ from mlnotes.suggestions.collection import open_collection
 from mlnotes.suggestions.explanations import verdict
 from mlnotes.suggestions.methods import Completion
 from mlnotes.suggestions.outputs import Outputs
-from mlnotes.tables.writing import check_fits, guard
+from mlnotes.tables.cells import guard
+from mlnotes.tables.writing import check_fits
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 
