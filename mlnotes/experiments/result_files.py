@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mlnotes._files import atomic
+from mlnotes._files import all_or_none
 from mlnotes.experiments import layout, summary
 from mlnotes.experiments.data_sources import Source
 from mlnotes.experiments.protocol import Protocol
@@ -81,12 +81,13 @@ def write_results(
     texts["run.json"] = json.dumps(about, indent=2) + "\n"
 
     paths = result_paths(stem, protocol)
-    for name, frame in frames.items():
-        with atomic(paths[f"{name}.csv"]) as file:
-            write_rows(file, "csv", _rows(frame))
-    for name, text in texts.items():
-        with atomic(paths[name]) as file:
-            file.write(text.encode())
+    with all_or_none() as drafts:
+        for name, frame in frames.items():
+            with drafts.open(paths[f"{name}.csv"]) as file:
+                write_rows(file, "csv", _rows(frame))
+        for name, text in texts.items():
+            with drafts.open(paths[name]) as file:
+                file.write(text.encode())
     return Reproduction(cells, means, sizes, list(paths.values()))
 
 

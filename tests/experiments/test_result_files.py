@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from mlnotes import __version__
-from mlnotes.experiments import reproduce
+from mlnotes.experiments import reproduce, result_files
 from mlnotes.experiments.store import Store
 from tests.stored.release import RUNS
 
@@ -105,3 +105,24 @@ def test_another_versions_cells_are_kept_and_mentioned_once(tmp_path, recwarn):
     assert "from mlnotes 0.1.0. They are kept, but not reused" in message
     assert before.items() <= Store(path).records.items()
     assert cells.versions.str.contains(f"mlnotes {__version__};").all()
+
+
+@pytest.mark.filterwarnings("ignore:This run will replace")
+def test_a_full_disk_leaves_the_earlier_run_whole(
+    tmp_path, groups, monkeypatch
+):
+    options = {"own": {"mine": groups}, "methods": "nothing", "out": tmp_path}
+    paths = reproduce("well", seeds=[0], **options).paths
+    before = [path.read_bytes() for path in paths]
+    room = iter([True, True])
+
+    def write_until_full(file, kind, rows):
+        if not next(room, False):
+            raise OSError(28, "No space left on device")
+        file.write(b"new")
+
+    monkeypatch.setattr(result_files, "write_rows", write_until_full)
+    with pytest.raises(OSError, match="No space"):
+        reproduce("well", seeds=[1], **options)
+    assert [path.read_bytes() for path in paths] == before
+    assert not list(tmp_path.glob("*.tmp"))
