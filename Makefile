@@ -5,13 +5,18 @@ BIN := .venv/bin
 # This stamp is newer than requirements.txt once that is installed.
 ENV := .venv/installed
 PYODIDE := _build/pyodide/pyodide-lock.json
+# A worker for each core, on one thread. A notebook's cells share a kernel, so
+# each file goes to one worker.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+  $(BIN)/python -m pytest -n auto --dist loadfile
 
-.PHONY: help book test lab pdf lint check-pages check-notebooks \
+.PHONY: help book test test-fast lab pdf lint check-pages check-notebooks \
   check-embeddings bench results leaderboard requirements clean
 
 help:
 	@echo "make book             build the book into _build/html"
 	@echo "make test             run the tests, the doctests and every notebook"
+	@echo "make test-fast        the same without the notebooks and slow tests"
 	@echo "make lab              open the chapters in JupyterLab"
 	@echo "make pdf              print the book to _build/mlnotes.pdf"
 	@echo "make assignments      write the student kit and the autograders"
@@ -43,7 +48,10 @@ book: $(ENV)
 	$(BIN)/jupyter-book build . --all -W -n --keep-going
 
 test: $(ENV)
-	$(BIN)/python -m pytest
+	$(PYTEST)
+
+test-fast: $(ENV)
+	$(PYTEST) -m "not slow" tests mlnotes
 
 lab: notebooks
 	$(BIN)/jupyter-lab notebooks

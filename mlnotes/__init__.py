@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from mlnotes.lrc import MLLRC, MLLRCCV
     from mlnotes.well import WELL
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "MLLRC",
