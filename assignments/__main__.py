@@ -19,6 +19,7 @@ from assignments.tooling.grade import grade_code
 from assignments.tooling.kit import KIT
 from assignments.tooling.limits import Limits
 from assignments.tooling.marking import MarkingServer
+from assignments.tooling.moodle import apply_worksheet
 from assignments.tooling.outcome import Outcome
 from assignments.tooling.records import Gradebook, Record
 from assignments.tooling.submissions import (
@@ -27,7 +28,7 @@ from assignments.tooling.submissions import (
     code_cells,
 )
 from assignments.tooling.versions import split
-from assignments.tooling.written import find_answers, read_written
+from assignments.tooling.written import find_answers, find_strays, read_written
 
 WARNING = (
     "Grading runs the students' code with your rights. The limits stop "
@@ -68,11 +69,11 @@ def make_parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--column", help="the assignment's title in Canvas"
         )
+        text = "for Moodle: its grading worksheet, for moodle.csv and lateness"
+        command.add_argument("--worksheet", type=Path, help=text)
     grade.add_argument("submissions", help="an export: a zip or a folder")
     text = "for Gradescope: the deadline, such as 2027-01-31T17:00"
     grade.add_argument("--due", type=moment, help=text)
-    text = "for Moodle: its grading worksheet, which says who was late"
-    grade.add_argument("--worksheet", type=Path, help=text)
     for name, default, meaning in (
         ("--seconds", Limits.seconds, "processor time for each question"),
         ("--megabytes", Limits.megabytes, "memory for each submission"),
@@ -122,7 +123,8 @@ def grade_student(
     outcome = grade_code(code_cells(notebook), archive, limits)
     outcome.note = f"{note} {outcome.note}".strip()
     answers = find_answers(notebook, read_written(master))
-    return Record(student, outcome, answers, names)
+    strays = find_strays(notebook, master, answers)
+    return Record(student, outcome, answers, names, strays)
 
 
 def run_grade(args: argparse.Namespace) -> None:
@@ -158,6 +160,10 @@ def run_grade(args: argparse.Namespace) -> None:
         finally:
             pool.shutdown(cancel_futures=True)
     book = open_book(args)  # with any marks that were given meanwhile
+    for key in records.keys() & book.records.keys():
+        new, old = records[key].student, book.records[key].student
+        if not args.worksheet and new.name == old.name:
+            new.members, new.unmatched = old.members, old.unmatched
     book.records |= records
     book.save_results()
     write_and_tell(book)
@@ -179,6 +185,12 @@ def write_and_tell(book: Gradebook) -> None:
         f"moodle.csv hold the {done} of {len(records)} students who have a "
         "total; make mark gives the written answers their points."
     )
+    if names := [r.student.name for r in records if r.student.unmatched]:
+        print(
+            f"Left out of moodle.csv: {', '.join(map(repr, names))}. Only "
+            "Moodle's grading worksheet tells a student from a group. Give "
+            'one that lists them, to grade or mark: OPTIONS="--worksheet FILE"'
+        )
 
 
 def run_mark(args: argparse.Namespace) -> None:
@@ -188,6 +200,9 @@ def run_mark(args: argparse.Namespace) -> None:
         raise masters.UsageError(
             f"Nothing has been graded in {book.folder}. Run make grade first."
         )
+    if args.worksheet:
+        apply_worksheet(args.worksheet, [r.student for r in book.in_order()])
+        book.save_results()
     write_and_tell(book)
     written = read_written(masters.find_master(args.assignment))
     with MarkingServer(partial(open_book, args), written) as server:

@@ -8,44 +8,23 @@ import io
 import re
 import zipfile
 from collections import defaultdict
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 import yaml
 
 from assignments.tooling.masters import UsageError
-from assignments.tooling.sheets import read_rows
+from assignments.tooling.moodle import apply_worksheet
+from assignments.tooling.student import Student
 from assignments.tooling.submissions import MOST_BYTES, File, files_in
 
 CANVAS = re.compile(
     r"(?:(?P<name>\w*?)_)??(?P<late>LATE_)?(?P<id>\d+|anon_[A-Za-z0-9]+)"
     r"_(?:\d+_.+|text\.html|link\.html)"
 )
-MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*")
+# Moodle's "Default group" has no number.
+MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_.*")
 GRADESCOPE = "submission_metadata.yml"
-
-
-@dataclass
-class Student:
-    """One row of the gradebook.
-
-    ``late`` is "yes", "no", or empty if the export does not say. ``entries``
-    are the names that the student's files or folders have in the export.
-    """
-
-    name: str
-    system: str = "folder"
-    id: str = ""
-    email: str = ""
-    late: str = ""
-    entries: list[str] = field(default_factory=list)
-
-    @property
-    def key(self) -> str:
-        """What stays the same from one export to the next."""
-        return f"{self.system}:{self.id or self.email or self.name}"
-
 
 Submission = tuple[Student, list[File]]
 
@@ -72,7 +51,7 @@ def find_submissions(
         if first is not student:
             first.entries += student.entries
     if worksheet is not None:
-        _read_worksheet(worksheet, [student for student, _ in merged.values()])
+        apply_worksheet(worksheet, [student for student, _ in merged.values()])
     return sorted(merged.values(), key=lambda pair: pair[0].name.casefold())
 
 
@@ -128,7 +107,8 @@ def _student(entry: str, files: list[File], is_canvas: bool) -> Student:
     is_folder = len(files[0].path.parts) > 1
     stem = entry if is_folder else PurePosixPath(entry).stem
     if found := MOODLE.fullmatch(entry):
-        return Student(found["name"], "moodle", found["id"], entries=[stem])
+        name, id = found["name"], found["id"] or ""
+        return Student(name, "moodle", id, entries=[stem], unmatched=True)
     if is_canvas and (found := CANVAS.fullmatch(entry)):
         name, late = (
             found["name"] or found["id"],
@@ -170,23 +150,3 @@ def _lateness(submitted: str | None, due: datetime | None) -> str:
         return ""
     when = datetime.fromisoformat(re.sub(r" (?=Z|[+-]\d)", "", submitted))
     return "yes" if when.replace(tzinfo=when.tzinfo or UTC) > due else "no"
-
-
-def _read_worksheet(path: Path, students: list[Student]) -> None:
-    """Moodle's zip does not say who was late. Its grading worksheet does."""
-    advice = "Give this assignment's grading worksheet, in English."
-    try:
-        sheet = read_rows(path, "identifier", "status")
-    except ValueError as error:
-        raise UsageError(f"{error} {advice}") from None
-    rows = {re.sub(r"\D", "", r.get("identifier", "")): r for r in sheet}
-    listed = [s for s in students if s.system == "moodle" and s.id in rows]
-    if not listed:
-        raise UsageError(
-            f"{path}: no student of the export is in it. {advice}"
-        )
-    for student in listed:
-        row = rows[student.id]
-        is_late = re.search(r"(?i)\blate\b", row.get("status", ""))
-        student.late = "yes" if is_late else "no"
-        student.email = row.get("email address", "")

@@ -4,8 +4,10 @@ import json
 import os
 import sys
 import tempfile
+import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,31 +19,59 @@ from assignments.tooling.outcome import Outcome
 # All that students' code sees of the instructor's environment.
 INHERITED = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "SYSTEMROOT")
 OWN_FOLDERS = ("HOME", "USERPROFILE", "APPDATA", "TMPDIR", "TEMP", "TMP")
-THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+THREADS = [f"{n}_NUM_THREADS" for n in ("OMP", "OPENBLAS", "MKL", "RAYON")]
 # A cell earns nothing by running, so it gets less time than a question.
 CELL_SECONDS = 15
 # After this many cells were stopped, the rest run only their definitions.
 MOST_STOPPED = 3
+# They also do so once the cells have had this share of the clock.
+CELLS_CLOCK = 0.25
+
+Event = dict[str, Any]
 
 
 def grade_code(
     cells: Mapping[int, str], archive: Path, limits: Limits
 ) -> Outcome:
-    """Grade a notebook's code cells, by number, with an unpacked archive."""
+    """Grade a notebook's code cells, by number, with an unpacked archive.
+
+    Each question has the seconds and the memory. All share the clock.
+    """
     outcome, notes = Outcome("graded"), {}
     killed: Counter[int] = Counter()
     done: dict[str, bool] = {}
+    deadline, for_cells = (
+        time.monotonic() + limits.clock,
+        limits.clock * CELLS_CLOCK,
+    )
+
+    def step_limits(events: list[Event]) -> tuple[Any, Limits]:
+        step, left = _current_step(events), deadline - time.monotonic()
+        if step is None:  # the worker's own imports
+            return step, replace(limits, seconds=Limits.seconds, clock=left)
+        finished = len(done) + sum("finished" in event for event in events)
+        # One share is for starting again after a step that is stopped.
+        clock = left / (len(events[0]["points"]) - finished + 1)
+        if isinstance(step, int):
+            seconds = min(limits.seconds, CELL_SECONDS)
+            return step, replace(limits, seconds=seconds, clock=clock / 2)
+        return step, replace(limits, clock=clock)
+
     while True:
         hurried = len(killed) >= MOST_STOPPED
         job = {
             "archive": str(archive.absolute()),
             "cells": [(n, s, killed[n] or hurried) for n, s in cells.items()],
             "done": done,
+            "cells_clock": for_cells,
+            "megabytes": limits.megabytes,
         }
-        events, stopped = _run_worker(job, limits)
+        events, stopped = _run_worker(job, limits, step_limits)
         step = _current_step(events)
         for event in events:
             _record(event, outcome, notes, done)
+            for_cells -= event.get("seconds", 0)
+            stopped = event.get("stopped", stopped)
         if isinstance(step, int):
             killed[step] += 1
             notes[step] = f"Cell {step} was cut short. {stopped}"
@@ -49,15 +79,17 @@ def grade_code(
             done[step] = False
             outcome.messages[step].append(f"Hidden tests: {stopped}")
             notes[step] = f"In {step}: {stopped}"
-        elif not outcome.possible or len(done) < len(outcome.possible):
-            return Outcome("crashed", f"The tests could not run. {stopped}")
-        if outcome.possible and len(done) == len(outcome.possible):
+        elif not any("finished" in event for event in events):
+            outcome.points = {q: outcome.points[q] for q in done}
+            note = f"The tests could not run. {stopped}"
+            return replace(outcome, status="crashed", note=note)
+        if len(done) == len(outcome.possible):
             outcome.note = " ".join(list(notes.values())[:6])
             return outcome
 
 
 def _record(
-    event: dict[str, Any],
+    event: Event,
     outcome: Outcome,
     notes: dict[Any, str],
     done: dict[str, bool],
@@ -82,8 +114,10 @@ def _record(
 
 
 def _run_worker(
-    job: dict[str, Any], limits: Limits
-) -> tuple[list[dict[str, Any]], str]:
+    job: dict[str, Any],
+    limits: Limits,
+    step_limits: Callable[[list[Event]], tuple[Any, Limits]],
+) -> tuple[list[Event], str]:
     """Its events, and why it stopped, should it not have finished."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         paths = [Path(scratch, name) for name in ("job.json", "events.jsonl")]
@@ -91,16 +125,9 @@ def _run_worker(
         paths[1].touch()
         (Path(scratch) / "work").mkdir()
 
-        def events() -> list[dict[str, Any]]:
+        def events() -> list[Event]:
             *lines, _ = paths[1].read_text(encoding="utf-8").split("\n")
             return list(map(json.loads, lines))
-
-        def step() -> tuple[Any, float]:
-            now = _current_step(events())
-            if now is None:  # the worker's own imports
-                return now, Limits.seconds
-            is_cell = isinstance(now, int)
-            return now, min(limits.seconds, CELL_SECONDS if is_cell else 1e9)
 
         passed = run_limited(
             [
@@ -110,16 +137,15 @@ def _run_worker(
                 *map(str, paths),
             ],
             limits,
-            step,
+            lambda: step_limits(events()),
             cwd=Path(scratch) / "work",
             env=_environment(scratch),
         )
-        return events(), passed[
-            1
-        ] if passed else "It ended its Python process."
+        reason = passed[1] if passed else "It ended its Python process."
+        return events(), reason
 
 
-def _current_step(events: list[dict[str, Any]]) -> int | str | None:
+def _current_step(events: list[Event]) -> int | str | None:
     """A cell's number, a question's name, or None between them."""
     return next((e["step"] for e in reversed(events) if "step" in e), None)
 

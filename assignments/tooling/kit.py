@@ -1,5 +1,6 @@
 """The student kit: notebooks, public tests and the wheel, with no solution."""
 
+import copy
 import shutil
 from collections.abc import Mapping
 from importlib.metadata import version
@@ -40,9 +41,9 @@ if not (kit / tests).is_dir():
 
 have = [(d.name, d.version) for d in importlib.metadata.distributions()]
 if ("mlnotes", "{__version__}") not in have:
-    %pip install --quiet ./{{kit}}/{WHEEL}
+    %pip install ./{{kit}}/{WHEEL}
 if not importlib.util.find_spec("otter"):
-    %pip install --quiet {OTTER}
+    %pip install {OTTER}
 
 import otter
 
@@ -79,10 +80,21 @@ The package named mlnotes on the public index is unrelated. Use the wheel.
 """
 
 
+def handed_out(notebook: NotebookNode) -> NotebookNode:
+    """A copy without its tests, and without the format that they have.
+
+    Otter reads the metadata of a notebook that is alone in its folder, and
+    refuses one of the two without the other.
+    """
+    notebook = copy.deepcopy(notebook)
+    del notebook.metadata.otter["tests"], notebook.metadata.otter["OK_FORMAT"]
+    return notebook
+
+
 def write_kit(
     notebooks: Mapping[str, NotebookNode], wheel: Path, dist: Path
 ) -> None:
-    """Write ``student/`` and its zip. The tests leave the metadata."""
+    """Write ``student/`` and its zip."""
     folder = dist / "student"
     folder.mkdir(parents=True, exist_ok=True)
     texts = {
@@ -90,9 +102,9 @@ def write_kit(
         "requirements.txt": f"./{WHEEL}\n{OTTER}\njupyterlab\n",
     }
     for name, notebook in notebooks.items():
-        for question, source in notebook.metadata.otter.pop("tests").items():
+        for question, source in notebook.metadata.otter.tests.items():
             texts[f"tests/{name}/{question}.py"] = source
-        texts[f"{name}.ipynb"] = nbformat.writes(notebook) + "\n"
+        texts[f"{name}.ipynb"] = nbformat.writes(handed_out(notebook)) + "\n"
     for name, text in texts.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")

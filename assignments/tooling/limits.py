@@ -1,12 +1,13 @@
 """Run a command within limits, and end every process that it starts."""
 
 import ctypes
+import math
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
@@ -19,27 +20,31 @@ PR_SET_CHILD_SUBREAPER = 36
 
 @dataclass(frozen=True)
 class Limits:
-    """What a command and its descendants may use between them."""
+    """What a command and its descendants may use between them.
+
+    ``seconds`` are the processor's, and ``clock`` is in seconds too.
+    """
 
     seconds: float = 60
     megabytes: float = 2000
+    clock: float = math.inf
 
 
 def run_limited(
     command: list[str],
     limits: Limits,
-    step: Callable[[], tuple[Any, float]] | None = None,
+    step: Callable[[], tuple[Any, Limits]] | None = None,
     **options: Any,
 ) -> tuple[str, str] | None:
     """Return the limit that was passed and a sentence on it, or None.
 
-    ``step()`` names what the command is doing, and gives that its own seconds.
+    ``step()`` names what the command is doing, and gives that its own limits.
     """
     silent = subprocess.DEVNULL
     child = psutil.Popen(
         command, stdin=silent, stdout=silent, stderr=silent, **options
     )
-    start, spent, doing = time.monotonic(), 0.0, None
+    doing = object()
     seconds: dict[psutil.Process, float] = {}
     try:
         for tick in count():
@@ -52,14 +57,11 @@ def run_limited(
                 with suppress(psutil.Error):
                     seconds[process] = sum(process.cpu_times()[:2])
                     memory += process.memory_info().rss
-            now, allowed = step() if step else (None, limits.seconds)
+            now, allowed = step() if step else (None, limits)
             used = sum(seconds.values())
             if now != doing:
-                start, spent, doing = time.monotonic(), used, now
-            its, clock = (
-                replace(limits, seconds=allowed),
-                time.monotonic() - start,
-            )
+                start, spent, doing, its = time.monotonic(), used, now, allowed
+            clock = time.monotonic() - start
             if passed := _passed(its, memory, used - spent, clock):
                 return passed
             time.sleep(0.1)
@@ -98,6 +100,18 @@ def adopt_orphans() -> None:
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
+def cap_memory(megabytes: float) -> None:
+    """On Linux, make this process's allocations fail beyond that much.
+
+    `run_limited` looks ten times a second, and one array can fill a small
+    container between two looks.
+    """
+    if sys.platform == "linux":
+        most = int(megabytes * 1e6)
+        with suppress(ValueError):  # a lower cap is in force
+            psutil.Process().rlimit(psutil.RLIMIT_DATA, (most, most))
+
+
 def _passed(
     limits: Limits, memory: int, seconds: float, clock: float
 ) -> tuple[str, str] | None:
@@ -108,6 +122,6 @@ def _passed(
             f"It computed for more than {limits.seconds:g} s. "
             "Look for an endless loop."
         )
-    if clock > (longest := CLOCK_FACTOR * limits.seconds):
-        return "time limit", f"It was still waiting after {longest:g} s."
+    if clock > (longest := min(limits.clock, CLOCK_FACTOR * limits.seconds)):
+        return "time limit", f"It had not finished after {longest:.0f} s."
     return None

@@ -10,13 +10,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import jinja2
-from markdown_it import MarkdownIt
-from markupsafe import Markup
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from assignments.tooling.jupyter_markdown import as_html
 from assignments.tooling.masters import UsageError
-from assignments.tooling.records import Gradebook
+from assignments.tooling.records import POINTS, Gradebook, Mark, read_points
 from assignments.tooling.report import score, write_report
+from assignments.tooling.typed_marks import adopt_marks, is_edited
 
 PAGE = Path(__file__).with_name("marking_page")
 MATHJAX = (
@@ -31,28 +30,30 @@ _MOST_BYTES = 1_000_000
 
 
 def render(
-    book: Gradebook, written: dict[str, tuple[str, str]], question: str
+    book: Gradebook,
+    written: dict[str, tuple[str, str]],
+    question: str,
+    cookies: str = "",
 ) -> str:
     """One question: its rubric, beside every student's answer."""
-    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
-    markdown.use(dollarmath_plugin, renderer=_for_mathjax)
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(PAGE), autoescape=True
     )
-    asked, rubric = (Markup(markdown.render(t)) for t in written[question])
+    templates.filters |= {"markdown": as_html, "boxes": _boxes}
     return templates.get_template("page.html").render(
         book=book,
-        names=list(written),
+        written=written,
         question=next(q for q in book.questions if q.name == question),
-        asked=asked,
-        rubric=rubric,
         score=score,
+        pattern=POINTS,
+        cookies=cookies,
     )
 
 
-def _for_mathjax(tex: str, options: dict[str, bool]) -> str:
-    dollars = "$$" if options["display_mode"] else "$"
-    return str(Markup.escape(f"{dollars}{tex}{dollars}"))
+def _boxes(mark: Mark) -> dict[str, str]:
+    """A mark as the page's two boxes hold it."""
+    points = "" if mark.points is None else f"{mark.points:.15g}"
+    return {"points": points, "comment": mark.comment}
 
 
 class MarkingServer(ThreadingHTTPServer):
@@ -76,20 +77,52 @@ class MarkingServer(ThreadingHTTPServer):
             for path in MATHJAX.rglob("*.*")
         }
 
-    def save(self, sent: dict) -> str:
-        """Store one mark, write all the files again, and return the total."""
+    def current_book(self) -> Gradebook:
+        """The folder as it is now, with any marks typed into its table."""
+        book = self.open_book()
+        if is_edited(book):
+            adopt_marks(book)
+        return book
+
+    def save(
+        self,
+        *,
+        student: str,
+        question: str,
+        digest: str,
+        field: str,
+        before: str,
+        value: str,
+    ) -> dict[str, str]:
+        """Store one box, unless the page has not seen what it would replace.
+
+        Return both boxes and a ``status``, or else ``why`` nothing was saved.
+        """
         with self.lock:
-            book = self.open_book()
-            record, question = book.records[sent["student"]], sent["question"]
-            if sent["digest"] != record.digest(question):
-                raise ValueError("This answer has changed. Reload the page.")
-            book.set_mark(
-                record, question, sent["points"], str(sent["comment"])
-            )
-            book.save_marks()  # first, in case Excel holds the table open
-            for line in write_report(book):
-                print(line)
-            return score(book, record)
+            book = self.current_book()
+            record = book.records[student]
+            theirs = _boxes(book.mark(record, question))[field]
+            if theirs not in (before, value):
+                why = f"Another tab or grades.csv has set the {field} to "
+                return {"why": f"{why}“{theirs}”.", "theirs": theirs}
+            if field == "comment":
+                book.set_comment(record, question, str(value))
+            elif digest != record.digest(question):
+                return {"why": "This answer has changed. Reload the page."}
+            else:
+                old = book.mark(record, question).points
+                points = read_points(value) if value else None
+                book.set_mark(record, question, points)
+                if old not in (None, points):
+                    book.mark(record, question).replaced.append(old)
+            book.save_marks()
+            status = f"Saved. Total: {score(book, record)}"
+            try:
+                for line in write_report(book):
+                    print(line)
+            except OSError as error:  # Excel may hold the table open
+                status += f". The tables are out of date: {error}"
+            return _boxes(book.mark(record, question)) | {"status": status}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -99,7 +132,10 @@ class _Handler(BaseHTTPRequestHandler):
         name, server = self._name(), self.server
         if name == "" or name in server.written:
             question = name or next(iter(server.written))
-            page = render(server.open_book(), server.written, question)
+            with server.lock:
+                book = server.current_book()
+            cookies = self.headers.get("Cookie", "")
+            page = render(book, server.written, question, cookies)
             self._send(
                 200, page.encode(errors="backslashreplace"), "text/html"
             )
@@ -115,10 +151,12 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(404, b"Use the address that make mark printed.")
         try:
             size = min(int(self.headers["Content-Length"]), _MOST_BYTES)
-            total = self.server.save(json.loads(self.rfile.read(max(size, 0))))
+            sent = json.loads(self.rfile.read(max(size, 0)))
+            reply = self.server.save(**sent)
         except (ValueError, KeyError, TypeError, UsageError, OSError) as error:
-            return self._send(400, str(error).encode(errors="replace"))
-        self._send(200, total.encode())
+            reply = {"why": str(error)}
+        status = 400 if "why" in reply else 200
+        self._send(status, json.dumps(reply).encode(), "application/json")
 
     def log_message(self, *args: object) -> None:
         """Keep the terminal for what the marker needs to know."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 class Outcome:
     """A status, why it is so, and each question's points and messages.
 
-    Only the status ``"graded"`` has points. Any other leaves them blank.
+    Only the status ``"graded"`` has points for every question.
     """
 
     status: str

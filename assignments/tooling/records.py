@@ -6,41 +6,61 @@ other files are written from these two.
 
 import hashlib
 import json
+import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from assignments.tooling.exports import Student
 from assignments.tooling.masters import Question, UsageError
 from assignments.tooling.outcome import Outcome
+from assignments.tooling.student import Student
 from assignments.tooling.written import Answer
 from mlnotes._files import atomic
 
-FORMAT = 1
+FORMAT = 2
+# With a decimal point or comma. The marking page checks by the same pattern.
+POINTS = r"\s*(\d+[.,]?\d*|[.,]\d+)\s*"
+
+
+def read_points(text: str) -> float | str:
+    """The number that a person typed, or the text if it is none."""
+    is_number = re.fullmatch(POINTS, text)
+    return float(text.replace(",", ".")) if is_number else text
 
 
 @dataclass
 class Record:
-    """A student, what the tests gave, and what is left for a person."""
+    """A student, what the tests gave, and what is left for a person.
+
+    ``elsewhere`` is what the student wrote under no question's heading.
+    """
 
     student: Student
     outcome: Outcome
     answers: dict[str, Answer] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
+    elsewhere: Answer = field(default_factory=Answer)
 
     def digest(self, question: str) -> str:
         """Tells whether an answer is still the one that was marked."""
-        answer = asdict(self.answers.get(question, Answer()))
-        return hashlib.sha256(json.dumps(answer).encode()).hexdigest()[:16]
+        answer = self.answers.get(question, Answer())
+        content = json.dumps(
+            {"text": answer.text, "pictures": answer.pictures}
+        )
+        return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
 @dataclass
 class Mark:
-    """Points and a comment, for the answer that has this digest."""
+    """Points and a comment, for the answer that has this digest.
+
+    ``replaced`` lists the points that the marking page has since changed.
+    """
 
     points: float | None = None
     comment: str = ""
     digest: str = ""
+    replaced: list[float] = field(default_factory=list)
 
 
 class Gradebook:
@@ -62,6 +82,7 @@ class Gradebook:
                 Outcome(**each["outcome"]),
                 {q: Answer(**a) for q, a in each["answers"].items()},
                 each["files"],
+                Answer(**each.get("elsewhere", {})),
             )
             for key, each in results.get("records", {}).items()
         }
@@ -90,7 +111,11 @@ class Gradebook:
         )
 
     def set_mark(
-        self, record: Record, question: str, points: Any, comment: str
+        self,
+        record: Record,
+        question: str,
+        points: Any,
+        comment: str | None = None,
     ) -> None:
         """Mark an answer as it is now. Points of None take a mark back."""
         most = {q.name: q.points for q in self.questions if q.written}[
@@ -99,8 +124,14 @@ class Gradebook:
         is_number = type(points) in (int, float)
         if points is not None and not (is_number and 0 <= points <= most):
             raise ValueError(f"Give from 0 to {most:g} points.")
-        mark = Mark(points, comment, record.digest(question))
-        self.marks.setdefault(record.student.key, {})[question] = mark
+        mark = self._stored_mark(record, question)
+        mark.points, mark.digest = points, record.digest(question)
+        if comment is not None:
+            mark.comment = comment
+
+    def set_comment(self, record: Record, question: str, text: str) -> None:
+        """Leave the points, and the answer that they were given for."""
+        self._stored_mark(record, question).comment = text
 
     def points(self, record: Record, question: Question) -> float | None:
         """What a question earned; None while that is not known."""
@@ -127,6 +158,10 @@ class Gradebook:
         }
         self._write("marks", marks=marks, settings=self.settings)
 
+    def _stored_mark(self, record: Record, question: str) -> Mark:
+        theirs = self.marks.setdefault(record.student.key, {})
+        return theirs.setdefault(question, Mark())
+
     def _read(self, name: str) -> dict[str, Any]:
         path = self.folder / f"{name}.json"
         if not path.exists():
@@ -138,7 +173,7 @@ class Gradebook:
             raise UsageError(
                 f"{path} is damaged. Restore it, or grade into another folder."
             ) from None
-        if about != (FORMAT, self.assignment):
+        if about[0] not in range(1, FORMAT + 1) or about[1] != self.assignment:
             raise UsageError(
                 f"{path} is for {about[1]}, in format {about[0]}; this is "
                 f"{self.assignment}, in format {FORMAT}. Use another folder."

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from assignments.tooling.records import Gradebook, Record
 from assignments.tooling.sheets import as_csv
-from assignments.tooling.typed_marks import adopt_marks, column
+from assignments.tooling.typed_marks import adopt_marks, column, is_edited
 from mlnotes._files import atomic
 
 
@@ -75,7 +75,9 @@ def _row(book: Gradebook, record: Record) -> list[str]:
     student, outcome = record.student, record.outcome
     numbers = [book.points(record, q) for q in book.questions]
     numbers += [book.total(record, written=False), book.total(record)]
-    notes = [outcome.note] + [
+    members = ", ".join(name or n for n, name in student.members.items())
+    notes = [f"Members: {members}."] * bool(members) + [outcome.note]
+    notes += [
         f"{q.name} has changed since it was marked."
         for q in book.questions
         if q.written and book.is_stale(record, q.name)
@@ -109,12 +111,16 @@ def _for_moodle(book: Gradebook, records: list[Record]) -> Iterable[list[str]]:
     ]
     for record in records:
         student = record.student
-        own = f"Participant {student.id}" if student.system == "moodle" else ""
+        if student.unmatched:
+            continue
         schools = student.id if student.system == "gradescope" else ""
         # Moodle shows this column as HTML.
         text = html.escape(feedback(book, record)).replace("\n", "<br>")
         total = f"{book.total(record):g}"
-        yield [own, student.name, schools, student.email, total, "-", text]
+        people = student.members or {student.id: student.name}
+        for number, name in people.items():
+            own = f"Participant {number}" if student.system == "moodle" else ""
+            yield [own, name, schools, student.email, total, "-", text]
 
 
 def _keep_earlier_files(book: Gradebook) -> list[str]:
@@ -123,8 +129,9 @@ def _keep_earlier_files(book: Gradebook) -> list[str]:
     ours, told = book.settings.get("table"), []
     if ours is None and letters.exists():
         told.append(f"Kept the earlier feedback as {_move_aside(letters)}.")
-    if table.exists() and table.read_bytes() != f"\ufeff{ours}".encode():
-        adopted = adopt_marks(book, table)
+    if is_edited(book):
+        adopted = adopt_marks(book)
+        book.save_marks()
         told += [f"Kept the earlier table as {_move_aside(table)}.", *adopted]
     return told
 

@@ -10,8 +10,10 @@ from mlnotes._files import Source
 from mlnotes.tables.cells import clean, fold
 from mlnotes.tables.reader import read_grids
 
+Row = dict[str, str]
 
-def read_rows(path: Path, *needed: str) -> list[dict[str, str]]:
+
+def read_rows(path: Path, *needed: str) -> list[Row]:
     """The rows below the header, which is the row with the needed names.
 
     The keys are the columns' names in lower case. Raises ValueError.
@@ -22,7 +24,8 @@ def read_rows(path: Path, *needed: str) -> list[dict[str, str]]:
     for row in rows:
         names = [fold(cell) for cell in row]
         if set(needed) <= set(names):
-            return [dict(zip(names, row, strict=False)) for row in rows]
+            blank = dict.fromkeys(names, "")
+            return [blank | dict(zip(names, r, strict=False)) for r in rows]
     raise ValueError(f"{path}: no header has {' and '.join(needed)}.")
 
 

@@ -2,14 +2,11 @@
 
 import csv
 import io
-from pathlib import Path
 
 from assignments.tooling.masters import Question
-from assignments.tooling.records import Gradebook, Record
-from assignments.tooling.sheets import read_rows
+from assignments.tooling.records import Gradebook, Record, read_points
+from assignments.tooling.sheets import Row, read_rows
 from mlnotes.tables.cells import fold
-
-Row = dict[str, str]
 
 
 def column(q: Question) -> str:
@@ -17,10 +14,16 @@ def column(q: Question) -> str:
     return f"{q.name} ({'written, ' * q.written}of {q.points:g})"
 
 
-def adopt_marks(book: Gradebook, path: Path) -> list[str]:
+def is_edited(book: Gradebook) -> bool:
+    """Whether ``grades.csv`` differs from the table that we wrote last."""
+    table, ours = book.folder / "grades.csv", book.settings.get("table")
+    return table.exists() and table.read_bytes() != f"\ufeff{ours}".encode()
+
+
+def adopt_marks(book: Gradebook) -> list[str]:
     """Set the marks that differ from our last table. Say what was done."""
     try:
-        rows = read_rows(path, "student")
+        rows = read_rows(book.folder / "grades.csv", "student")
     except ValueError as error:
         return [f"Took no marks from it. {error}"]
     ours = csv.DictReader(io.StringIO(book.settings.get("table", ""), ""))
@@ -31,7 +34,7 @@ def adopt_marks(book: Gradebook, path: Path) -> list[str]:
         for q in book.questions:
             cell = row.get(column(q), "")
             was = before.get(key, {}).get(column(q), "") if key else ""
-            if not cell or _number(cell) == _number(was or "none"):
+            if not cell or read_points(cell) == read_points(was):
                 continue
             if not q.written and not (key and before):
                 continue  # the points of an earlier grading
@@ -51,17 +54,14 @@ def _set_mark(book: Gradebook, key: str, q: Question, cell: str) -> None:
         raise ValueError("No single student has that name and id.")
     if not q.written:
         raise ValueError("The points for code come from the tests.")
-    record = book.records[key]
-    book.set_mark(
-        record, q.name, _number(cell), book.mark(record, q.name).comment
-    )
-
-
-def _number(cell: str) -> float | str:
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        return cell
+    record, points = book.records[key], read_points(cell)
+    mark = book.mark(record, q.name)
+    if points != mark.points and points in mark.replaced:
+        raise ValueError(
+            "That mark was changed on the marking page, so this table may be "
+            "an older copy. To go back to it, enter it on the page."
+        )
+    book.set_mark(record, q.name, points)
 
 
 def _owner(book: Gradebook, row: Row) -> str:

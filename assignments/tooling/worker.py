@@ -11,8 +11,8 @@ import json
 import os
 import sys
 import textwrap
+import time
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -20,7 +20,12 @@ from typing import Any
 import psutil
 
 from assignments.tooling import notebook_code
-from assignments.tooling.limits import adopt_orphans, end
+from assignments.tooling.limits import adopt_orphans, cap_memory, end
+
+# The share of the limit on memory that a cell or a question may leave in use.
+KEPT_MEMORY = 0.75
+# Allocations fail at this multiple of it. They count what is only reserved.
+MEMORY_CAP = 1.1
 
 
 def read_tests(path: Path) -> list[SimpleNamespace]:
@@ -62,23 +67,29 @@ def work(job: dict[str, Any], report: Callable[..., None]) -> None:
         name: read_tests(archive / "tests" / f"{name}.py")
         for name in solutions["functions"]
     }
+    # First, so that no cell of the student's is charged for the libraries.
+    reference = notebook_code.new_namespace()
+    for source in solutions["cells"]:
+        notebook_code.run_cell(source, reference)
     report(points={q: sum(t.points for t in tests[q]) for q in tests})
 
-    names = notebook_code.new_namespace()
+    megabytes = job["megabytes"]
+    cap_memory(MEMORY_CAP * megabytes)
+    names, spent = notebook_code.new_namespace(), 0.0
     for number, source, killed in job["cells"]:
         if killed < 2:
             report(step=number)
+            start, hurried = time.monotonic(), spent > job["cells_clock"]
             error = notebook_code.run_cell(
-                source, names, only_definitions=killed > 0
+                source, names, only_definitions=killed > 0 or hurried
             )
-            report(cell=number, error=error)
-
-    @cache
-    def reference() -> dict[str, Any]:
-        theirs = notebook_code.new_namespace()
-        for source in solutions["cells"]:
-            notebook_code.run_cell(source, theirs)
-        return theirs
+            spent += (seconds := time.monotonic() - start)
+            if error == "MemoryError":
+                error += f" at the limit of {megabytes:g} MB"
+            report(cell=number, error=error, seconds=seconds)
+            if _leaves_too_little(megabytes):
+                report(stopped=f"It kept most of the {megabytes:g} MB in use.")
+                return
 
     for question, functions in solutions["functions"].items():
         if (right := job["done"].get(question)) is None:
@@ -94,8 +105,15 @@ def work(job: dict[str, Any], report: Callable[..., None]) -> None:
                     reason=reason,
                 )
             report(step=None, finished=question, right=right)
+            if _leaves_too_little(megabytes):
+                return  # a new worker takes the next question
         if not right:  # one slip must not cost the later questions too
-            names.update({name: reference()[name] for name in functions})
+            names.update({name: reference[name] for name in functions})
+
+
+def _leaves_too_little(megabytes: float) -> bool:
+    in_use = psutil.Process().memory_info().rss / 1e6
+    return in_use > KEPT_MEMORY * megabytes
 
 
 def main() -> None:

@@ -10,18 +10,24 @@ from nbformat import NotebookNode
 
 from assignments.tooling.submissions import PLACEHOLDER
 
+_BEGIN, _END = "<!-- BEGIN QUESTION -->", "<!-- END QUESTION -->"
 _HEADING = re.compile(r"(?m)^#+ *Question (\d\d?)\b")
-_MARKER = re.compile(r"<!-- BEGIN QUESTION -->|^_Points:_ .*", re.M)
+_MARKER = re.compile(rf"{_BEGIN}|{_END}|^_Points:_ [\d.]+", re.M)
 _PICTURES = "image/png", "image/jpeg"
 _MOST_OUTPUT = 3000
 
 
 @dataclass
 class Answer:
-    """What a student wrote, and any pictures as ``data:`` addresses."""
+    """What a student wrote, and any pictures as ``data:`` addresses.
+
+    ``parts`` has the text again, by cell and output, each with its kind:
+    "markdown" or "plain".
+    """
 
     text: str = ""
     pictures: list[str] = field(default_factory=list)
+    parts: list[tuple[str, str]] = field(default_factory=list)
 
 
 def read_written(master: Path) -> dict[str, tuple[str, str]]:
@@ -48,25 +54,60 @@ def find_answers(
 ) -> dict[str, Answer]:
     """All that stands between a question's heading and its end.
 
-    Students add cells, and type into the question's own. A question whose
-    heading is gone has no entry.
+    Students add cells, type into the question's own, and write headings. What
+    follows the end of the last question is part of its answer. A question
+    whose heading is gone has no entry.
     """
+    pieces = [
+        (text, cell)
+        for cell in notebook.cells
+        for text in re.split(f"({_END})", cell.source)
+    ]
+    landmarks = [
+        k for k, p in enumerate(pieces) if _BEGIN in p[0] or p[0] == _END
+    ]
     answers: dict[str, Answer] = {}
-    name, number = None, -1
-    for cell in notebook.cells:
-        for k, part in enumerate(cell.source.split("<!-- END QUESTION -->")):
-            name = None if k else name
-            heading = cell.cell_type != "code" and _HEADING.search(part)
-            # A student's own heading may repeat the question's number.
-            if heading and (name is None or int(heading[1]) > number):
-                number = int(heading[1])
-                name = f"q{number}" if f"q{number}" in questions else None
-                asked = questions[name][0].splitlines() if name else []
-                lines = part[heading.start() :].splitlines()
-                part = "\n".join(line for line in lines if line not in asked)
-            if name:
-                _add(answers.setdefault(name, Answer()), part, cell)
+    name = None
+    for k, (text, cell) in enumerate(pieces):
+        ahead = [pieces[place][0] for place in landmarks if place >= k]
+        heading = cell.cell_type != "code" and _HEADING.search(text)
+        if text == _END:
+            is_last = len(ahead) == 1 and name == list(questions)[-1]
+            name = name if is_last else None
+        elif heading:
+            named = f"q{heading[1]}"
+            asked = questions.get(named, ("", ""))[0]
+            is_given = asked and asked.split("\n")[0] in text.splitlines()
+            # Any other heading before a question's end is the student's own.
+            if is_given or not name or ahead[:1] != [_END]:
+                name = named if asked else None
+                for paragraph in asked.split("\n\n"):
+                    text = text.replace(paragraph.strip(), "", 1)
+        if name:
+            _add(answers.setdefault(name, Answer()), text, cell)
     return answers
+
+
+def find_strays(
+    notebook: NotebookNode, master: Path, answers: dict[str, Answer]
+) -> Answer:
+    """The prose and pictures that are in no answer, nor in the master."""
+    known = [cell.source for cell in nbformat.read(master, 4).cells]
+    known = "\n".join(known + [answer.text for answer in answers.values()])
+    strays = Answer()
+    for cell in notebook.cells:
+        if cell.cell_type != "code":
+            _add(whole := Answer(), cell.source, cell)
+            own = [
+                p for p in whole.text.split("\n\n") if p.strip() not in known
+            ]
+            _add(strays, "\n\n".join(own), cell)
+            strays.pictures += whole.pictures
+    shown = [each for answer in answers.values() for each in answer.pictures]
+    strays.pictures = [
+        p for p in dict.fromkeys(strays.pictures) if p not in shown
+    ]
+    return strays
 
 
 def _add(answer: Answer, source: str, cell: NotebookNode) -> None:
@@ -78,17 +119,25 @@ def _add(answer: Answer, source: str, cell: NotebookNode) -> None:
     )
     pasted = r"data:image/(?:png|jpeg);base64,[A-Za-z0-9+/=]+"  # as Colab does
     found = re.findall(pasted, source)
-    texts = [re.sub(pasted, "picture", _MARKER.sub("", source))]
-    texts += [str(o.get("text", ""))[:_MOST_OUTPUT] for o in outputs]
+    typed = re.sub(pasted, "picture", _MARKER.sub("", source))
+    parts = [("plain" if cell.cell_type == "code" else "markdown", typed)]
+    parts += [
+        ("plain", str(o.get("text", ""))[:_MOST_OUTPUT]) for o in outputs
+    ]
     for bundle in bundles:
         if kind := next((k for k in _PICTURES if k in bundle), None):
             data = "".join("".join(map(str, bundle[kind])).split())
             found += re.findall(pasted, f"data:{kind};base64,{data}")
+        elif rich := bundle.get("text/markdown") or bundle.get("text/latex"):
+            parts.append(("markdown", str(rich)))
         else:
-            texts.append(str(bundle.get("text/plain", ""))[:_MOST_OUTPUT])
+            plain = str(bundle.get("text/plain", ""))
+            parts.append(("plain", plain[:_MOST_OUTPUT]))
     answer.pictures += [each for each in found if each not in answer.pictures]
-    texts = [text.replace(PLACEHOLDER, "").strip() for text in texts]
-    answer.text = "\n\n".join(filter(None, [answer.text, *texts]))
+    for kind, text in parts:
+        if text := text.replace(PLACEHOLDER, "").strip():
+            answer.parts.append((kind, text))
+    answer.text = "\n\n".join(text for _, text in answer.parts)
 
 
 def _mappings(items: object) -> list[dict]:

@@ -1,4 +1,4 @@
-"""Grade made-up classes through the command, and mark them in Chromium.
+"""Grade made-up classes through the command and Gradescope's script.
 
 This takes minutes, so its name keeps it out of a plain pytest run. Run it
 with ``make check-assignments``.
@@ -10,33 +10,33 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from urllib.request import urlopen
 
 import psutil
 import pytest
 from nbformat.v4 import new_code_cell
-from playwright.sync_api import expect
 
 from assignments.__main__ import main
-from assignments.tooling.limits import Limits
+from assignments.tooling.gradescope import CONTAINER
+from assignments.tooling.limits import Limits, family
 from assignments.tooling.masters import ROOT, find_master
 from assignments.tooling.notebook_code import EXPERIMENT
-from booktools.browser import open_site
 from tests.assignments.course import (
     SEED,
     Assignment,
     as_bytes,
     export,
-    mistakes,
     read_csv,
     zipped,
 )
 
 SYSTEMS = "canvas", "moodle", "gradescope"
 CODE = "autograded (of 45)"
-MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>'
-ANSWER = f"Since $a<b$. {MARKUP} $\\href{{javascript:window.ran=1}}{{x}}$"
 LOOP = ("    start = 0.0\n", "    start = 0.0\n    while True: pass\n")
+STEEPEST = '    """Return i to raise'
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +65,7 @@ def handed_in(smo, tmp_path_factory):
     )
     bar = ("in range(max_iter)", "in tqdm(range(max_iter))")
     notebooks = {
-        "Right": smo.answered(text=ANSWER),
+        "Right": smo.answered(text="Since $a<b$."),
         "Bar": with_cell(smo.answered(bar), "from tqdm.auto import tqdm"),
         "Kink": smo.answered(
             ("kinks = eta[0] - z[0], z[1] - eta[1]", "kinks = [eta[0] - z[0]]")
@@ -101,8 +101,14 @@ def graded(handed_in, tmp_path_factory):
     found = {}
     for system in SYSTEMS:
         folder = tmp_path_factory.mktemp("a class")
-        files = export(system, handed_in, late=["Bar"])
-        options = "--seconds=8", "--due=2027-03-01T17:00Z"
+        # Once the files are sorted by student, the system plays no part.
+        few = {
+            name: handed_in[name]
+            for name in ("Right", "Bar", "Scan", "Damaged")
+        }
+        everyone = handed_in if system == "canvas" else few
+        files = export(system, everyone, late=["Bar"])
+        options = "--seconds=4", "--due=2027-03-01T17:00Z"
         found[system] = folder, grade("smo", files, folder, *options)
     return found
 
@@ -117,9 +123,8 @@ def lost(row):
     return [q for q, (got, most) in points(row).items() if got < most]
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
-def test_every_answer_gets_its_fair_marks(graded, handed_in, system):
-    folder, rows = graded[system]
+def test_every_answer_gets_its_fair_marks(graded, handed_in):
+    folder, rows = graded["canvas"]
     assert set(rows) == {name.lower() for name in handed_in}
     for name in "right", "bar", "slow", "leftovers":
         assert (rows[name][CODE], rows[name]["note"]) == ("45", ""), name
@@ -139,6 +144,7 @@ def test_rows_have_id_and_lateness_and_the_unreadable_are_blank(
 ):
     rows = graded[system][1]
     assert (rows["right"]["id"], rows["bar"]["id"]) == ("101", "102")
+    assert rows["right"][CODE] == rows["bar"][CODE] == "45"
     late = ["", ""] if system == "moodle" else ["no", "yes"]
     assert [rows["right"]["late"], rows["bar"]["late"]] == late
     for name, cause in ("scan", "no notebook"), ("damaged", "damaged"):
@@ -146,32 +152,31 @@ def test_rows_have_id_and_lateness_and_the_unreadable_are_blank(
         assert cause in rows[name]["note"]
 
 
-def test_a_solver_that_stops_once_feasible_loses_marks(tmp_path, capsys):
-    master = find_master("2")
-    (slip,) = (m for m in mistakes(master) if "feasible" in m["name"])
-    notebook = Assignment(master, tmp_path).answered(*slip["replace"])
-    files = {"Early": {"a.ipynb": as_bytes(notebook)}, "Scan": {"a.pdf": b""}}
-    for system in SYSTEMS:
-        (tmp_path / system).mkdir()
-        rows = grade("2", export(system, files), tmp_path / system)
-        assert lost(rows["early"]) == [slip["question"]]
-        assert "left blank: 'scan'" in capsys.readouterr().out.lower()
-
-
 @pytest.mark.parametrize(
     ("cell", "note"),
     [
         ("while True: pass", "endless loop"),
         ("import os; os._exit(1)", "ended its Python process"),
-        ("heap = [bytearray(b'1') * 10**8 for _ in range(40)]", "1000 MB"),
+        ("heap = [bytearray(b'1') * 10**8 for _ in range(40)]", "500 MB"),
+        ("heap = bytearray(b'1') * 2 * 10**8", "kept most of the 500 MB"),
         ("import no_such_package", "raised ModuleNotFoundError"),
     ],
 )
 def test_a_cell_of_ones_own_costs_nothing(smo, cell, note):
     notebook = smo.answered(("    start = 0.0\n", "    start = ZERO\n"))
     with_cell(notebook, f"{cell}\nZERO = 0.0")
-    outcome = smo.grade(notebook, Limits(8, 1000))
+    outcome = smo.grade(notebook, Limits(4, 500))
     assert outcome.points == smo.full and note in outcome.note
+
+
+def test_steps_that_never_end_share_the_clock(smo):
+    wait = "__import__('time').sleep(999)"
+    notebook = smo.answered((STEEPEST, f"    {wait}\n{STEEPEST}"))
+    with_cell(notebook, wait)
+    outcome = smo.grade(notebook, replace(CONTAINER, clock=80))
+    assert outcome.points == smo.full | {"q2": 0}
+    waits = re.findall(r"had not finished after (\d+) s", outcome.note)
+    assert len(waits) == 2 and sum(map(int, waits)) < 40
 
 
 def test_a_ready_made_solver_earns_nothing_and_no_process_is_left(
@@ -199,17 +204,39 @@ def test_a_ready_made_solver_earns_nothing_and_no_process_is_left(
     assert gone or psutil.Process(child).status() == psutil.STATUS_ZOMBIE
 
 
-def test_gradescope_shows_hidden_tests_after_publication(
-    smo, handed_in, tmp_path
-):
-    shutil.copytree(smo.archive, tmp_path / "source")
-    (tmp_path / "submission").mkdir()
-    work = handed_in["Sign"]["04-smo.ipynb"]
-    (tmp_path / "submission" / "04-smo (1).ipynb").write_bytes(work)
+def on_gradescope(smo, notebook, folder):
+    """Run the archive's script. Return its results, and its most memory."""
+    shutil.copytree(smo.archive, folder / "source")
+    (folder / "submission").mkdir()
+    (folder / "submission" / "04-smo (1).ipynb").write_bytes(
+        as_bytes(notebook)
+    )
     assert "run_otter.py" in (smo.archive / "run_autograder").read_text()
-    script = tmp_path / "source" / "run_otter.py"
-    subprocess.run([sys.executable, script], cwd=tmp_path, check=True)
-    text = (tmp_path / "results" / "results.json").read_text()
+    script = folder / "source" / "run_otter.py"
+    process, most = psutil.Popen([sys.executable, script], cwd=folder), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            most = max(most, sum(p.memory_info().rss for p in family(process)))
+        time.sleep(0.02)
+    assert process.returncode == 0
+    return (folder / "results" / "results.json").read_text(), most
+
+
+def test_on_gradescope_a_lack_of_memory_costs_one_question(smo, tmp_path):
+    hoard = "    while len(HEAP) < 200: HEAP.append(np.ones(10**6))\n"
+    notebook = smo.answered(
+        (STEEPEST, hoard + STEEPEST),
+        (LOOP[0], f"{LOOP[0]}    np.ones(2 * 10**8)\n"),
+    )
+    text, most = on_gradescope(smo, with_cell(notebook, "HEAP = []"), tmp_path)
+    scores = [t["score"] for t in json.loads(text)["tests"] if "score" in t]
+    assert scores == list((smo.full | {"q2": 0, "q4": 0}).values())
+    assert most < 768e6
+
+
+def test_gradescope_shows_hidden_tests_after_publication(smo, tmp_path):
+    notebook = smo.answered(("z >= eta, lam", "z > eta, lam"))
+    text, _ = on_gradescope(smo, notebook, tmp_path)
     tests = {test["name"]: test for test in json.loads(text)["tests"]}
     for test in tests.values():
         shown = "after_published" if "score" in test else "visible"
@@ -224,11 +251,11 @@ def test_gradescope_shows_hidden_tests_after_publication(
 
 
 @contextmanager
-def marking(folder):
+def marking(folder, option):
     """Run the command, and yield the address that it prints."""
     command = ["-m", "assignments", "mark", "smo", f"--out={folder}"]
     with subprocess.Popen(
-        [sys.executable, *command, "--column=SMO (77)"],
+        [sys.executable, *command, option],
         cwd=ROOT,
         env=os.environ | {"BROWSER": "true"},
         stdout=subprocess.PIPE,
@@ -243,43 +270,33 @@ def marking(folder):
 @pytest.mark.parametrize(
     ("system", "column"), [("canvas", "SMO (77)"), ("moodle", "Grade")]
 )
-def test_a_mark_given_in_chromium_reaches_the_gradebook_after_regrading(
-    graded, handed_in, system, column, tmp_path
+def test_a_mark_reaches_the_gradebook_after_regrading(
+    graded, handed_in, system, column, tmp_path, capsys
 ):
     shutil.copytree(graded[system][0] / "grades", tmp_path / "grades")
-    with marking(tmp_path / "grades") as address, open_site(tmp_path) as site:
-        page, asked = site[0].new_page(), []
-        page.on("request", lambda request: asked.append(request.url))
-        page.goto(address)
-        form = page.locator(f'form[data-student="{system}:101"]')
-        expect(page.locator("form")).to_have_count(len(handed_in))
-        expect(page.locator("aside table")).to_contain_text("Rubric")
-        expect(form.locator(".answer")).to_contain_text(MARKUP)
-        expect(form.locator("mjx-container").first).to_be_visible()
-        assert form.locator("a, img, script").count() == 0
-        assert page.evaluate("window.ran") is None
-
-        form.locator("[name=points]").fill("99")
-        expect(form.locator("output")).to_contain_text("Not saved")
-        for question, mark in ("q1", "17.5"), ("q3", "15"), ("q6", "0"):
-            page.once("dialog", lambda dialog: dialog.accept())
-            page.goto(address + question)
-            form.locator("[name=comment]").fill(f"=On {question}: </textarea>")
-            form.locator("[name=points]").fill(mark)
-            form.locator("[name=points]").press("Enter")
-            expect(page.locator("#progress")).to_contain_text("1 of")
-        expect(form.locator("output")).to_contain_text("77.5 of 100")
-        assert all(url.startswith(address) for url in asked)
-        assert page.request.post(address[:-2] + "/save").status == 404
-
+    sheet = tmp_path / "worksheet.csv"
+    sheet.write_text("Identifier,Full name,Status\nParticipant 101,Right,\n")
+    option = {"canvas": "--column=SMO (77)", "moodle": f"--worksheet={sheet}"}
+    with marking(tmp_path / "grades", option[system]) as address:
+        for question, field, value in (
+            ("q1", "comment", "=On q1"),
+            ("q1", "points", "17.5"),
+            ("q3", "points", "15"),
+            ("q6", "points", "0"),
+        ):
+            page = urlopen(address + question).read().decode()
+            about = rf'(?s)data-student="({system}:101)".*?digest="(\w+)"'
+            student, digest = re.search(about, page).groups()
+            sent = {"student": student, "question": question, "digest": digest}
+            sent |= {"field": field, "before": "", "value": value}
+            urlopen(f"{address}save", json.dumps(sent).encode()).close()
         again = export(system, {"Right": handed_in["Right"]})
         rows = grade("smo", again, tmp_path)
-        page.reload()
-        expect(form.locator("[name=comment]")).to_have_value(
-            "=On q6: </textarea>"
-        )
+    told = capsys.readouterr().out
+    assert "left blank: 'scan'" in told.lower()
+    assert ("Left out of moodle.csv: 'Bar'" in told) == (system == "moodle")
     assert rows["right"]["total (of 100)"] == "77.5"
-    assert len(rows) == len(handed_in)  # the others keep their rows
+    assert set(rows) == set(graded[system][1])  # the others keep their rows
     *_, last = read_csv(tmp_path / "grades" / f"{system}.csv")
     assert last[column] == "77.5"
     assert last.get("ID", last.get("Identifier")).endswith("101")

@@ -11,15 +11,16 @@ import sys
 import zipfile
 
 import nbformat
+import otter
 import pytest
 from nbformat.v4 import new_code_cell
 
 from assignments.tooling.build import build
 from assignments.tooling.kit import KIT
-from assignments.tooling.masters import ROOT, all_masters, find_master
+from assignments.tooling.masters import ROOT, all_masters
 from assignments.tooling.notebook_code import EXPERIMENT
 from booktools.bundle import WHEEL
-from tests.assignments.course import SEED, Assignment
+from tests.assignments.course import SEED, fill_in
 
 # Otter knows Colab by the shell's name, and the first cell by its module.
 COLAB = """\
@@ -66,6 +67,18 @@ def test_an_archive_stands_alone(master, dist):
     assert all(SEED in text[n] for n in names if n.startswith("tests/"))
 
 
+@pytest.mark.parametrize("master", all_masters(), ids=lambda m: m.stem)
+def test_otter_accepts_a_notebook_that_is_alone_in_its_folder(
+    master, dist, tmp_path, monkeypatch
+):
+    shutil.copy(dist / "student" / master.name, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    grader = otter.Notebook(
+        tests_dir=str(dist / "student/tests" / master.stem)
+    )
+    assert "not defined" in repr(grader.check("q0", {}))
+
+
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     """Run a program of a new environment, which has only Jupyter."""
@@ -79,6 +92,7 @@ def run(tmp_path_factory):
     }
     environment["PATH"] = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
     environment["PIP_CONSTRAINT"] = str(folder / "pins.txt")
+    environment["PIP_NO_COMPILE"] = "0"  # pip's way to say --no-compile
 
     def run(program, *arguments, cwd=folder, check=True):
         done = subprocess.run(
@@ -97,10 +111,13 @@ def run(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def notebook(tmp_path_factory):
-    """Assignment 4 with one slip, and without its experiment."""
-    smo = Assignment(find_master("4"), tmp_path_factory.mktemp("smo"))
-    made = smo.answered(("z >= eta, lam", "z > eta, lam"))
+def notebook(dist):
+    """The kit's assignment 4, with one slip and without its experiment."""
+    made, solutions = (
+        nbformat.read(dist / folder / "04-smo.ipynb", 4)
+        for folder in ("student", "solutions")
+    )
+    fill_in(made, solutions, ("z >= eta, lam", "z > eta, lam"))
     made.cells = [c for c in made.cells if EXPERIMENT not in c.source]
     return made
 
@@ -135,6 +152,12 @@ def test_under_another_name_it_installs_runs_and_checks(
     run("pip", *needs, cwd=path.parent)
 
 
+def test_alone_beside_the_kits_zip_it_runs(run, notebook, dist, tmp_path):
+    shutil.copy(dist / f"{KIT}.zip", tmp_path)
+    nbformat.write(notebook, tmp_path / "04-smo.ipynb")
+    check_results(run, tmp_path / "04-smo.ipynb")
+
+
 def test_on_colab_it_asks_for_the_kit_and_does_the_same(
     run, notebook, dist, tmp_path
 ):
@@ -143,7 +166,9 @@ def test_on_colab_it_asks_for_the_kit_and_does_the_same(
     seen = new_code_cell('assert grader.interpreter.name == "COLAB"')
     cells = [mock, *notebook.cells, seen]
     path = tmp_path / "Copy of 04-smo.ipynb"
-    nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=cells, metadata=notebook.metadata), path
+    )
     check_results(run, path)
 
 

@@ -1,6 +1,5 @@
 """Versions of an assignment, and notebooks as a student would fill them in."""
 
-import copy
 import csv
 import io
 import re
@@ -13,6 +12,7 @@ import yaml
 
 from assignments.tooling.archive import write_archive
 from assignments.tooling.grade import grade_code
+from assignments.tooling.kit import handed_out
 from assignments.tooling.limits import Limits
 from assignments.tooling.masters import FOLDER, read_questions
 from assignments.tooling.submissions import PLACEHOLDER, code_cells
@@ -24,6 +24,27 @@ SEED = "a seed for this check"
 def mistakes(master):
     path = FOLDER / "mistakes" / f"{master.stem}.toml"
     return tomllib.loads(path.read_text(encoding="utf-8"))["mistake"]
+
+
+def fill_in(notebook, solutions, *replacements):
+    """Put the right code into the gaps, and then make some changes."""
+    right, gaps = (
+        [
+            cell
+            for cell in version.cells
+            if cell.cell_type == "code"
+            and tag in cell.metadata.get("tags", [])
+        ]
+        for version, tag in (
+            (solutions, "otter_assign_solution_cell"),
+            (notebook, "otter_answer_cell"),
+        )
+    )
+    for gap, cell in zip(gaps, right, strict=True):
+        gap.source = cell.source
+    for old, new in replacements:
+        (cell,) = (c for c in gaps if old in c.source)
+        cell.source = cell.source.replace(old, new)
 
 
 class Assignment:
@@ -39,25 +60,8 @@ class Assignment:
 
     def answered(self, *replacements, text=PLACEHOLDER):
         """The student version with the right code, and then some changes."""
-        notebook = copy.deepcopy(self.student)
-        notebook.metadata.otter.pop("tests")
-        right, gaps = (
-            [
-                cell
-                for cell in version.cells
-                if cell.cell_type == "code"
-                and tag in cell.metadata.get("tags", [])
-            ]
-            for version, tag in (
-                (self.solutions, "otter_assign_solution_cell"),
-                (notebook, "otter_answer_cell"),
-            )
-        )
-        for gap, cell in zip(gaps, right, strict=True):
-            gap.source = cell.source
-        for old, new in replacements:
-            (cell,) = (c for c in gaps if old in c.source)
-            cell.source = cell.source.replace(old, new)
+        notebook = handed_out(self.student)
+        fill_in(notebook, self.solutions, *replacements)
         for cell in notebook.cells:
             cell.source = cell.source.replace(PLACEHOLDER, text)
         return notebook

@@ -1,15 +1,17 @@
 """The files of a folder of grades, and what survives in it."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from assignments.tooling.exports import Student
+from assignments.tooling.marking import MarkingServer
 from assignments.tooling.masters import Question, UsageError
 from assignments.tooling.outcome import Outcome
 from assignments.tooling.records import Gradebook, Record
 from assignments.tooling.report import write_report
+from assignments.tooling.student import Student
 from assignments.tooling.written import Answer
 from tests.assignments.course import read_csv
 
@@ -157,3 +159,68 @@ def test_another_assignments_or_a_damaged_folder_is_left_alone(tmp_path):
     with pytest.raises(UsageError, match="damaged"):
         graded(tmp_path)
     assert (tmp_path / "marks.json").read_text() == "{"
+
+
+@pytest.mark.parametrize(
+    ("cell", "points"),
+    [
+        ('"7,5"', 7.5),
+        (" .5 ", 0.5),
+        ("1_0", None),
+        ("nan", None),
+        ("1 5", None),
+    ],
+)
+def test_a_typed_mark_is_read_as_on_the_page(tmp_path, cell, points):
+    book, first = graded(tmp_path, name="a")
+    type_into_table(tmp_path, cell)
+    told = write_report(book)
+    assert book.mark(first, "q1").points == points
+    assert ("Not taken" in told[-1]) == (points is None)
+
+
+def type_into_table(folder, cell):
+    table = folder / "grades.csv"
+    typed = f"graded,{cell},".encode()
+    table.write_bytes(table.read_bytes().replace(b"graded,,", typed))
+
+
+def enter(folder, before, value):
+    """Send points as the marking page does."""
+    open_book = partial(Gradebook, folder, "04-smo", QUESTIONS)
+    with MarkingServer(open_book, {}) as server:
+        return server.save(
+            student="canvas:101",
+            question="q1",
+            digest=open_book().records["canvas:101"].digest("q1"),
+            field="points",
+            before=before,
+            value=value,
+        )
+
+
+def test_an_older_copy_of_the_table_does_not_undo_a_newer_mark(tmp_path):
+    marked(tmp_path)
+    older = (tmp_path / "grades.csv").read_bytes()
+    enter(tmp_path, "12.5", "15")
+    (tmp_path / "grades.csv").write_bytes(older)
+    told = write_report(Gradebook(tmp_path, "04-smo", QUESTIONS))
+    assert "'12.5' for q1" in told[-1] and "older copy" in told[-1]
+    assert read_csv(tmp_path / "grades.csv")[0][Q1] == "15"
+
+
+def test_the_page_sees_a_typed_mark_and_may_then_replace_it(tmp_path):
+    graded(tmp_path)
+    type_into_table(tmp_path, "7")
+    assert enter(tmp_path, "", "9")["theirs"] == "7"
+    assert enter(tmp_path, "7", "9")["points"] == "9"
+    assert read_csv(tmp_path / "grades.csv")[0][Q1] == "9"
+
+
+def test_a_mark_is_saved_though_a_table_cannot_be_written(tmp_path):
+    graded(tmp_path)
+    (tmp_path / "canvas.csv").unlink()
+    (tmp_path / "canvas.csv").mkdir()
+    assert "out of date" in enter(tmp_path, "", "9")["status"]
+    book = Gradebook(tmp_path, "04-smo", QUESTIONS)
+    assert book.marks["canvas:101"]["q1"].points == 9

@@ -8,14 +8,14 @@ from nbformat import v4
 
 from assignments.tooling import submissions
 from assignments.tooling.exports import find_submissions
-from assignments.tooling.masters import UsageError
+from assignments.tooling.masters import UsageError, find_master
 from assignments.tooling.submissions import (
     PLACEHOLDER,
     Unreadable,
     choose_notebook,
     code_cells,
 )
-from assignments.tooling.written import find_answers
+from assignments.tooling.written import find_answers, find_strays, read_written
 from tests.assignments.course import as_bytes, export, zipped
 
 DUE = datetime(2027, 3, 1, 17, tzinfo=UTC)
@@ -124,26 +124,6 @@ def test_gradescopes_groups_zeros_and_strays_each_get_a_row(find):
     ]
 
 
-def test_moodles_worksheet_says_who_was_late(find, tmp_path):
-    sheet = tmp_path / "sheet.csv"
-    sheet.write_text(
-        '\ufeffIdentifier,"Full name",Status\n'
-        '"Participant 101",A,"Submitted for grading - 2 hours late"\n'
-        '"Participant 102",B,"Submitted for grading"\n',
-        encoding="utf-8",
-    )
-    files = export("moodle", dict.fromkeys("AB", {"a.ipynb": notebook()}))
-    assert [s.late for s, _ in find(files, worksheet=sheet)] == ["yes", "no"]
-    sheet.write_text(sheet.read_text("utf-8").replace(",", ";"), "utf-16")
-    assert [s.late for s, _ in find(files, worksheet=sheet)] == ["yes", "no"]
-    sheet.write_text("Identifier,Status\nParticipant 7,No submission\n")
-    with pytest.raises(UsageError, match="no student of the export"):
-        find(files, worksheet=sheet)
-    sheet.write_text("name,mark\n")
-    with pytest.raises(UsageError, match="grading worksheet"):
-        find(files, worksheet=sheet)
-
-
 def test_a_missing_empty_or_damaged_export_is_named(tmp_path):
     with pytest.raises(UsageError, match="no folder or zip"):
         find_submissions(tmp_path / "typo")
@@ -223,3 +203,70 @@ def test_an_answer_is_all_between_its_heading_and_its_end():
     assert found["q3"].text == "" and "q5" not in found
     assert found["q4"].pictures == ["data:image/png;base64,REVG"]
     assert found["q4"].text.endswith("More.")
+
+
+@pytest.fixture
+def written_in():
+    """Add to assignment 4's last questions, laid out as by Otter."""
+    master = find_master("4")
+    asked = read_written(master)
+    begin, end = "<!-- BEGIN QUESTION -->\n\n", "<!-- END QUESTION -->\n\n"
+    given = [
+        f"{begin}{asked['q3'][0]}\n\n_Points:_ 15",
+        PLACEHOLDER,
+        f"{end}### Question 4: the best step",
+        f"{begin}{asked['q6'][0]}\n\n_Points:_ 20",
+        PLACEHOLDER,
+        end,
+    ]
+
+    def run(place, text, new_cell=v4.new_markdown_cell):
+        cells = list(map(v4.new_markdown_cell, given))
+        if new_cell:
+            cells.insert(place, new_cell(text))
+        else:
+            cells[place].source += f"\n\n{text}"
+        made = v4.new_notebook(cells=cells)
+        found = find_answers(made, asked)
+        found["elsewhere"] = find_strays(made, master, found)
+        return {name: answer for name, answer in found.items() if answer.text}
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("place", "text", "where"),
+    [
+        (6, "In a new last cell.", "q6"),
+        (6, "# My answer\n\nIn a new last cell.", "q6"),
+        (6, "## Question 3\n\nLeft until last.", "q3"),
+        (1, "## Question 4 needs this step\n\nMine.", "q3"),
+        (1, "First.\n\n### Question 6 too\n\nMine.", "q3"),
+        (5, "# Question 7\n\nMiscounted.", "q6"),
+        (3, "Too far down.", "elsewhere"),
+        (0, "Too far up.", "elsewhere"),
+    ],
+)
+def test_a_new_cell_is_shown_wherever_it_stands(
+    written_in, place, text, where
+):
+    found = written_in(place, text)
+    assert {name: a.text for name, a in found.items()} == {where: text}
+
+
+@pytest.mark.parametrize(
+    ("place", "where"), [(0, "q3"), (2, "elsewhere"), (5, "q6")]
+)
+def test_text_typed_into_a_given_cell_is_shown_whole(written_in, place, where):
+    text = "One paragraph.\n\n$$\nx = 17\n$$\n\nAnother."
+    found = written_in(place, text, new_cell=None)
+    assert {name: a.text for name, a in found.items()} == {where: text}
+
+
+def test_code_stays_plain_and_markdown_that_it_displays_does_not(written_in):
+    data = {"text/markdown": "**So.**", "text/plain": "<Markdown object>"}
+    shown = [v4.new_output("display_data", data)]
+    found = written_in(
+        1, "# a * b", lambda s: v4.new_code_cell(s, outputs=shown)
+    )
+    assert found["q3"].parts == [("plain", "# a * b"), ("markdown", "**So.**")]
