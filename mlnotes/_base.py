@@ -1,36 +1,31 @@
 """What every estimator of the package has in common."""
 
-import warnings
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlnotes import metrics
 from mlnotes._checks import check_magnitude, check_same_rows, require_memory
 from mlnotes._labels import (
-    as_labels,
     as_observed,
     as_observed_csr,
+    column_names,
     has_unknown,
+    in_order,
     labels_in_use,
 )
 from mlnotes._legacy.state import upgrade
 from mlnotes._typing import Array, Matrix, MatrixLike
-
-
-def warn_unknown_as_absent(method: str) -> None:
-    """Say that a method cannot leave NaN out of its loss."""
-    warnings.warn(
-        f"{method} cannot leave unknown cells (NaN) out of its loss. It reads "
-        "them as 0, so it may predict too few labels. MLLRC.fit, MLLRCCV and "
-        "the baselines Ridge, KernelRidge, MAXIDE, LEML and GLOCAL leave them "
-        "out.",
-        stacklevel=5,
-    )
+from mlnotes._unknown import (
+    Cells,
+    check_zeros,
+    only_ones_and_unknown,
+    refuse_partly_known_rows,
+)
 
 
 class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
@@ -40,15 +35,17 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     ``decision_function``, which starts with ``_new_rows`` and is positive
     where a label is predicted.
 
-    ``_unknown_cells`` says what becomes of NaN. If they are ``"left out"``,
-    ``fit`` is handed them. If they count as ``"absent"``, it warns. To a
-    completer they are ``"not observed"``, as its 0s are, which is only worth
-    a warning once it scores new rows.
+    ``fit`` never sees a row that holds only NaN. It is handed other NaN if
+    the class ``accepts_unknown``; otherwise they are refused.
     """
 
+    accepts_unknown = False
     _reads_features = True
-    _unknown_cells = "absent"
-    _had_unknown = False
+    # Or "not observed", if `_training_data` is to write 0 for NaN.
+    _unknown_cells = "left out"
+    _label_names: list | None = None
+    # True for the training rows that `fit` saw; None if it saw them all.
+    _kept: Array | None = None
 
     def predict(self, X: MatrixLike) -> Array:
         """Return the 0/1 matrix of predicted labels, of shape (n, c)."""
@@ -56,6 +53,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
 
     def score(self, X: MatrixLike, y: MatrixLike) -> float:
         """Return the micro-averaged F1 of ``predict(X)`` against ``y``."""
+        y = in_order(y, self._label_names)
         return metrics.f1(y, self.predict(X), average="micro")
 
     def _features(self, X: MatrixLike, *, reset: bool) -> Matrix:
@@ -77,75 +75,84 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         return X
 
     def _training_data(
-        self, X: MatrixLike, y: MatrixLike, *, reset: bool = True
+        self, X: MatrixLike, y: MatrixLike
     ) -> tuple[Matrix, Array]:
         """Return the features, and the labels as 1, 0 and perhaps NaN."""
         Y = as_observed(y)
-        X = self._features_for(X, Y, reset=reset)
-        return X, as_labels(y) if self._leaves_out_unknown(y) else Y
+        X = self._features(X, reset=True)
+        check_same_rows(X, Y)
+        self._remember_labels(y, Y.shape[1])
+        return self._known_part(X, Y, y, slice(None))
 
     def _training_data_in_use(
-        self, X: MatrixLike, y: MatrixLike, *, reset: bool = True
+        self, X: MatrixLike, y: MatrixLike
     ) -> tuple[Matrix, Array, Array]:
         """The same without the labels that no row has, and those kept."""
+        X, Y, used = self._observed_in_use(X, y, reset=True)
+        return *self._known_part(X, Y, y, used), used
+
+    def _observed_in_use(
+        self, X: MatrixLike, y: MatrixLike, *, reset: bool
+    ) -> tuple[Matrix, Array, Array]:
+        """The same for all the rows, with 0 for NaN."""
         Y: Matrix = (as_observed_csr if sparse.issparse(y) else as_observed)(y)
         used = labels_in_use(Y, type(self).__name__)
-        X = self._features_for(X, Y, reset=reset)
-        self._check_label_count(Y)
-        Y = Y if len(used) == Y.shape[1] else Y[:, used]
-        require_memory(8 * np.prod(Y.shape), f"Y of shape {Y.shape}")
-        if self._leaves_out_unknown(y):
-            y = (
-                y.tocsc()[:, used]
-                if sparse.issparse(y)
-                else as_labels(y)[:, used]
-            )
-            return X, as_labels(y), used
-        return X, Y.toarray() if sparse.issparse(Y) else Y, used
-
-    def _leaves_out_unknown(self, y: MatrixLike) -> bool:
-        """Whether y has unknown cells to leave out. It warns as needed."""
-        self._had_unknown = has_unknown(y)
-        if not self._had_unknown or self._unknown_cells == "not observed":
-            return False
-        if self._unknown_cells == "absent":
-            warn_unknown_as_absent(type(self).__name__)
-            return False
-        if not sparse.issparse(y) and not np.any(as_labels(y) == 0):
-            warnings.warn(
-                "Y has unknown cells (NaN) and no 0, so nothing shows where a "
-                "label is absent. If NaN means only that a label was not "
-                "observed, write 0 there, and give keep_rate or use "
-                "LabelCompleter.",
-                stacklevel=4,
-            )
-        return True
-
-    def _features_for(
-        self, X: MatrixLike, Y: Matrix, *, reset: bool
-    ) -> Matrix:
-        """Return the features that go with the training labels Y."""
         X = self._features(X, reset=reset)
         check_same_rows(X, Y)
         if reset:
-            self.classes_ = np.arange(Y.shape[1])
-        return X
+            self._remember_labels(y, Y.shape[1])
+        self._check_label_count(Y)
+        Y = Y if len(used) == Y.shape[1] else Y[:, used]
+        require_memory(8 * np.prod(Y.shape), f"Y of shape {Y.shape}")
+        return X, Y.toarray() if sparse.issparse(Y) else Y, used
+
+    def _known_part(
+        self, X: Matrix, Y: Array, y: MatrixLike, labels: Array | slice
+    ) -> tuple[Matrix, Array]:
+        """Give Y, which holds these ``labels`` of y, the NaN to leave out."""
+        self._kept = None
+        if not has_unknown(y):
+            return X, Y
+        cells = Cells.of(y)
+        kept = self._rows_to_learn_from(cells)
+        if self._unknown_cells == "left out" and cells.has_zero:
+            Y[cells.unknown[:, labels].nonzero()] = np.nan
+        if kept.all():
+            return X, Y
+        self._kept = kept
+        return self._against_kept_rows(X[kept]), Y[kept]
+
+    def _rows_to_learn_from(self, cells: Cells) -> Array:
+        if not self.accepts_unknown:
+            refuse_partly_known_rows(cells, type(self).__name__)
+        if not cells.has_zero:
+            raise only_ones_and_unknown()
+        return ~cells.all_unknown
+
+    def _against_kept_rows(self, X: Matrix) -> Matrix:
+        """A precomputed kernel loses the columns of the rows left out."""
+        if self._kept is None or not get_tags(self).input_tags.pairwise:
+            return X
+        return X[:, self._kept] if X.shape[1] == len(self._kept) else X
+
+    def _remember_labels(self, y: MatrixLike, c: int) -> None:
+        self._n_labels, self._label_names = c, column_names(y)
+        self.classes_ = np.arange(c)
+        if c == 1:
+            # scikit-learn would take the classes [0] for a binary problem
+            # about the class 0, and turn its scores upside down.
+            self.classes_ = np.array([0, 1] if np.ndim(y) == 1 else [[0, 1]])
 
     def _new_rows(self, X: MatrixLike) -> Matrix:
         """Return the features of rows to score with a fitted model."""
         check_is_fitted(self)
-        self._warn_if_unknown_was_unobserved()
-        return self._features(X, reset=False)
-
-    def _warn_if_unknown_was_unobserved(self) -> None:
-        if self._had_unknown and self._unknown_cells == "not observed":
-            warn_unknown_as_absent(type(self).__name__)
+        return self._against_kept_rows(self._features(X, reset=False))
 
     def _check_label_count(self, Y: Matrix) -> None:
-        if Y.shape[1] != len(self.classes_):
+        if Y.shape[1] != self._n_labels:
             raise ValueError(
                 f"Y has {Y.shape[1]} labels, but the model was fitted with "
-                f"{len(self.classes_)}."
+                f"{self._n_labels}."
             )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -160,3 +167,49 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.multi_class = False
         tags.classifier_tags.multi_label = True
         return tags
+
+
+class Completer(MultiLabelClassifier):
+    """An estimator that also completes its training labels.
+
+    Its ``fit`` sets ``scores_`` and ``transduction_`` for the rows that it
+    saw, and ends with ``_finish``.
+    """
+
+    accepts_unknown = True
+    _unknown_cells = "not observed"
+    zeros: str
+    scores_: Array
+    transduction_: Array
+
+    def _rows_to_learn_from(self, cells: Cells) -> Array:
+        return cells.rows_to_complete_from()
+
+    def _remember_labels(self, y: MatrixLike, c: int) -> None:
+        check_zeros(self.zeros)
+        super()._remember_labels(y, c)
+
+    def _known_absent(
+        self, y: MatrixLike, labels: Array | slice = slice(None)
+    ) -> Array:
+        """Mark the 0s that mean "no", in the rows that `fit` sees."""
+        cells = Cells.of(y)
+        cells = cells if self._kept is None else cells[self._kept]
+        return cells.known_absent(self.zeros, labels)
+
+    def _finish(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Keep each "no", and score the rows of only NaN as new rows."""
+        if self.zeros == "absent" or has_unknown(y):
+            absent = self._known_absent(y)
+            self.scores_[absent] = self.scores_.min(initial=0)
+            self.transduction_[absent] = 0
+        if self._kept is not None:
+            scores, labels = self._scores_of_new_rows(X), self.predict(X)
+            scores[self._kept] = self.scores_
+            labels[self._kept] = self.transduction_
+            self.scores_, self.transduction_ = scores, labels
+        return self
+
+    def _scores_of_new_rows(self, X: MatrixLike) -> Array:
+        """On the scale of ``scores_``."""
+        return self.decision_function(X)

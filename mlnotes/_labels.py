@@ -63,6 +63,41 @@ def has_unknown(Y: MatrixLike) -> bool:
     return bool(np.isnan(values).any())
 
 
+def column_names(Y: MatrixLike) -> list | None:
+    """The names of a data frame's columns; None for any other matrix."""
+    return list(Y.columns) if hasattr(Y, "columns") else None
+
+
+def in_order(Y: MatrixLike, names: list | None, name: str = "Y") -> MatrixLike:
+    """Put the columns of a data frame in the order of the labels' ``names``.
+
+    If either side has no names, or only the numbers 0, 1, ... that pandas
+    gives by default while the other has names, the positions count.
+    """
+    own = column_names(Y)
+    if own is None or names is None or own == names:
+        return Y
+    if set(own) == set(names) and len(own) == len(set(own)) == len(names):
+        return Y[names]
+    if any(each == list(range(len(each))) for each in (own, names)):
+        return Y
+    odd = sorted(set(own) ^ set(names), key=str)
+    cause = f"they differ in {odd[0]!r}" if odd else "a name is repeated"
+    raise ValueError(
+        f"The names in {name} must be those of the labels, but {cause}. To "
+        f"match them by position, pass {name}.to_numpy()."
+    )
+
+
+def rates_in_order(
+    rates: MatrixLike, names: list | None, name: str
+) -> MatrixLike:
+    """`in_order` for a number for each label, which a series may name."""
+    if not hasattr(rates, "iloc") or rates.ndim != 1:
+        return rates
+    return in_order(rates.to_frame().T, names, name).to_numpy()[0]
+
+
 def jain_propensities(
     counts: Array, n: int, A: float = 0.55, B: float = 1.5
 ) -> Array:

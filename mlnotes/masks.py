@@ -17,7 +17,13 @@ from mlnotes._checks import (
     check_share_or_rates,
     check_weight,
 )
-from mlnotes._labels import as_labels, as_observed_csr, jain_propensities
+from mlnotes._labels import (
+    as_labels,
+    as_observed_csr,
+    column_names,
+    jain_propensities,
+    rates_in_order,
+)
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 
 __all__ = [
@@ -111,6 +117,7 @@ def keep_by_label(
     array([[1, 0],
            [1, 0]])
     """
+    rates = rates_in_order(rates, column_names(Y), "rates")
     Y, lottery = _draw(Y, random_state)
     rates = check_rates(rates, Y.shape[1], "rates", positive=False)
     return _hide(Y, lottery >= rates)
@@ -178,6 +185,7 @@ def hide_cells(
     array([[ 1., nan],
            [ 0., nan]])
     """
+    known = rates_in_order(known, column_names(Y), "known")
     Y, lottery = _draw(Y, random_state)
     known = check_share_or_rates(known, Y.shape[1], "known", positive=False)
     Y[lottery >= known] = np.nan

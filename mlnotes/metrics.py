@@ -4,6 +4,7 @@
 likely) and ``F`` is a predicted 0/1 matrix. All have shape (n, c). The same
 rules hold throughout:
 
+* **The columns of data frames** are matched by name.
 * **Unknown cells** (NaN in ``Y``) are left out, as if the row did not have
   that column.
 * **Ties** count against the ranking: an absent label that ties with a
@@ -28,9 +29,16 @@ from scipy import sparse
 from scipy.stats import rankdata
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.metrics import average_precision_score
+from sklearn.pipeline import Pipeline
 
 from mlnotes._checks import check_choice, check_count, check_rates
-from mlnotes._labels import as_labels, as_observed
+from mlnotes._labels import (
+    as_labels,
+    as_observed,
+    column_names,
+    in_order,
+    rates_in_order,
+)
 from mlnotes._typing import Array, MatrixLike
 
 __all__ = [
@@ -199,6 +207,9 @@ def propensity_precision_at_k(
     0.25
     """
     check_count(k, "k")
+    propensities = rates_in_order(
+        propensities, _names(Y, scores), "propensities"
+    )
     Y, scores = _with_scores(Y, scores)
     worth = (Y == 1) / check_rates(propensities, Y.shape[1], "propensities")
     order = np.lexsort((worth, -scores), axis=1)  # ties: the least goes first
@@ -287,6 +298,7 @@ def hidden_average_precision(
     >>> hidden_average_precision([[1, 1, 0]], [[1, 0.2, 0.7]], [[1, 0, 0]])
     0.5
     """
+    observed = in_order(observed, _names(Y, scores), "observed")
     Y, scores = _with_scores(Y, scores)
     observed = as_observed(observed, "observed")
     _check_shapes(Y, observed, "observed")
@@ -359,7 +371,23 @@ def scorer(name: str) -> Callable[[Any, MatrixLike, MatrixLike], float]:
 def _score(name: str, model: Any, X: MatrixLike, Y: MatrixLike) -> float:
     function, greater_is_better, needs = named_measure(name)
     found = model.predict(X) if needs == _DECISIONS else scores_of(model, X)
+    Y = in_order(Y, _fitted_names(model))
     return function(Y, found) * (1 if greater_is_better else -1)
+
+
+def _fitted_names(model: Any) -> list | None:
+    """The labels' names in ``fit``, also inside a pipeline or a search."""
+    if isinstance(model, Pipeline):
+        return _fitted_names(model[-1])
+    if hasattr(model, "best_estimator_") and not hasattr(
+        model, "_label_names"
+    ):
+        return _fitted_names(model.best_estimator_)
+    return getattr(model, "_label_names", None)
+
+
+def _names(Y: MatrixLike, scores: MatrixLike) -> list | None:
+    return column_names(Y) or column_names(scores)
 
 
 def scores_of(model: Any, X: MatrixLike) -> MatrixLike:
@@ -414,7 +442,7 @@ def _warn_of_skipped(name: str, sizes: Array, reason: str) -> None:
 
 
 def _with_scores(Y: MatrixLike, scores: MatrixLike) -> tuple[Array, Array]:
-    Y = as_labels(Y)
+    Y, scores = as_labels(Y), in_order(scores, column_names(Y), "scores")
     scores = scores.toarray() if sparse.issparse(scores) else scores
     scores = np.asarray(scores, dtype=float)
     if scores.ndim == 1:
@@ -425,7 +453,7 @@ def _with_scores(Y: MatrixLike, scores: MatrixLike) -> tuple[Array, Array]:
 
 
 def _with_prediction(Y: MatrixLike, F: MatrixLike) -> tuple[Array, Array]:
-    Y, F = as_labels(Y), as_labels(F, "F")
+    Y, F = as_labels(Y), as_labels(in_order(F, column_names(Y), "F"), "F")
     _check_shapes(Y, F, "F")
     _refuse_nan(np.where(np.isnan(Y), 0, F), "F")
     return Y, F

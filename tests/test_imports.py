@@ -12,7 +12,10 @@ import pytest
 import mlnotes
 
 ROOT = Path(mlnotes.__file__).parent
-PLUMBING = {"_blocks", "_checks", "_files", "_labels", "_typing", "_words"}
+PLUMBING = {
+    *("_blocks", "_checks", "_duplicates", "_files", "_labels", "_typing"),
+    *("_unknown", "_words"),
+}
 FOR_METHODS = {"_base", "features", "metrics", "optim", "regression"}
 METHODS = {"baselines", "completion", "lrc", "well"}
 # What each part may import, besides itself and the plumbing.

@@ -1,4 +1,4 @@
-"""NaN is unknown: an estimator leaves it out of its loss, or warns."""
+"""NaN is unknown: an estimator leaves it out of its loss, or refuses it."""
 
 import dask.array
 import numpy as np
@@ -12,8 +12,6 @@ from sklearn.base import clone
 from mlnotes import (
     MLLRC,
     MLLRCCV,
-    WELL,
-    LabelCompleter,
     baselines,
     datasets,
     masks,
@@ -23,6 +21,7 @@ from mlnotes.lrc.reference import solve_by_cvxpy
 from mlnotes.regression import known_cells, ridge
 from mlnotes.regression.kernels import rbf, squared_distances
 from mlnotes.regression.leave_one_out import leave_one_out
+from tests.estimators import COMPLETERS, KINDS, every_completer
 
 DATA, _ = datasets.make_label_groups(500, 5, 2, 2, random_state=0)
 X, Y = DATA.X[:300], DATA.Y[:300]
@@ -31,17 +30,17 @@ LEAVE_OUT = [
     *(MLLRC(), MLLRC(kernel="rbf"), MLLRCCV(), MLLRCCV(max_exact_rows=100)),
     *(baselines.Ridge(), baselines.KernelRidge(), baselines.MAXIDE()),
     *(baselines.LEML(), baselines.GLOCAL(), baselines.SinglePositive()),
+    baselines.MLkNN(),
     baselines.PUMatrixCompletion(keep_rate=1),
     baselines.PropensityWeighted(propensities=1),
 ]
-WARN_IN_FIT = ["MLLS", "LSG21", "MLkNN", "RankSVM", "LSML"]
-COMPLETERS = ["EASE", "ElkanNoto", "BiasedSVM", "IterativeSVM", "WELLMinus"]
+REFUSE = [baselines.MLLS, baselines.LSG21, baselines.LSML, baselines.RankSVM]
 
 
-def test_every_baseline_is_accounted_for():
-    names = {type(model).__name__ for model in LEAVE_OUT}
-    names |= {*WARN_IN_FIT, *COMPLETERS, "DoNothing", "LabelFrequency"}
-    assert names >= set(baselines.__all__)
+def test_every_estimator_says_whether_it_takes_unknown_cells():
+    accept = {type(model) for model in LEAVE_OUT} | set(COMPLETERS)
+    assert {kind for kind in KINDS if kind.accepts_unknown} == accept
+    assert set(KINDS) - accept == set(REFUSE)
 
 
 @pytest.mark.parametrize("model", LEAVE_OUT, ids=repr)
@@ -71,38 +70,93 @@ def test_a_label_or_a_row_with_no_known_cell_is_survived(model):
     assert not model.predict(X)[:, 4].any()
 
 
-@pytest.mark.parametrize("name", WARN_IN_FIT)
-def test_a_method_that_reads_unknown_as_absent_says_so(name):
-    with pytest.warns(UserWarning, match=f"{name} cannot leave unknown"):
-        getattr(baselines, name)().fit(X[:60], SEEN[:60])
+@pytest.mark.parametrize("kind", REFUSE)
+def test_a_method_that_needs_whole_rows_refuses_unknown_cells(kind):
+    with pytest.raises(ValueError, match=f"{kind.__name__} cannot .* Y == 1"):
+        kind().fit(X, SEEN)
+    assert kind().fit(X[:60], SEEN[:60] == 1).predict(X).shape == Y.shape
 
 
-@pytest.mark.parametrize(
-    "kind",
-    [WELL, LabelCompleter, *(getattr(baselines, n) for n in COMPLETERS)],
-)
-def test_a_completer_reads_unknown_as_unobserved_and_warns_of_new_rows(kind):
-    model = kind().fit(X[:60], SEEN[:60])
-    plain = kind().fit(X[:60], np.nan_to_num(SEEN[:60]))
-    assert_array_equal(model.scores_, plain.scores_)
-    with pytest.warns(UserWarning, match="cannot leave unknown"):
-        model.predict(X)
-    model.fit(X[:60], Y[:60]).predict(X)
-
-
-def test_running_sums_warn():
-    with pytest.warns(UserWarning, match="partial_fit cannot leave"):
-        streamed = MLLRC().partial_fit(X, SEEN)
-    with pytest.warns(UserWarning, match="Dask array cannot leave"):
-        spread = MLLRC().fit(dask.array.from_array(X, 100), SEEN)
-    plain = MLLRC().fit(X, np.nan_to_num(SEEN))
+def test_running_sums_skip_rows_of_nan_and_refuse_other_nan():
+    labels = np.where(np.arange(300)[:, None] < 120, np.nan, Y)
+    blocks = dask.array.from_array(X, 100)
+    streamed, spread = MLLRC(), MLLRC().fit(blocks, labels)
+    for rows in np.split(np.arange(300), 3):
+        streamed.partial_fit(X[rows], labels[rows])
+    with pytest.raises(ValueError, match="partial_fit cannot .* Y == 1"):
+        streamed.partial_fit(X, SEEN)
+    with pytest.raises(ValueError, match="Dask array cannot .* Y == 1"):
+        spread.fit(blocks, SEEN)
+    plain = MLLRC().fit(X[120:], Y[120:])
     assert_allclose(streamed.coef_, plain.coef_, atol=1e-6)
     assert_allclose(spread.coef_, plain.coef_, atol=1e-6)
 
 
-def test_labels_with_no_known_absence_are_warned_of():
-    with pytest.warns(UserWarning, match="no 0.*keep_rate"):
-        baselines.Ridge().fit(X, np.where(Y, 1, np.nan))
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("c", [1, 4])
+def test_only_a_completer_takes_labels_of_only_1_and_nan(kind, c):
+    rows = np.flatnonzero(Y.any(axis=1))[:60]
+    labels = np.where(Y[rows, :c], 1, np.nan)
+    if kind in COMPLETERS:
+        model, plain = (kind().fit(X[rows], y) for y in (labels, labels == 1))
+        assert_array_equal(model.scores_, plain.scores_)
+        assert_array_equal(model.predict(X), plain.predict(X))
+        return
+    for y in labels, sparse.csr_array(labels):
+        with pytest.raises(ValueError, match="NaN.*Y == 1"):
+            kind().fit(X[rows], y)
+
+
+def test_running_sums_refuse_one_label_of_only_1_and_nan():
+    y = np.where(Y[:, 0], 1, np.nan)
+    with pytest.raises(ValueError, match="no 0"):
+        MLLRC().partial_fit(X, y)
+    with pytest.raises(ValueError, match="no 0"):
+        MLLRC().fit(dask.array.from_array(X, 100), y)
+
+
+def eager(kind, **options):
+    """A completer that is set to add many labels."""
+    model = kind(**options)
+    eagerly = {"keep_rate": 0.2, "pull": 5, "positive_weight": 9, "penalty": 1}
+    shared = eagerly.keys() & model.get_params().keys()
+    return model.set_params(**{name: eagerly[name] for name in shared})
+
+
+@every_completer
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+def test_a_zero_beside_nan_is_a_no_unless_the_caller_says(kind, store):
+    labels = masks.hide_cells(Y[:80], 0.7, 0)
+    has_gaps = np.isnan(labels).any(axis=1, keepdims=True)
+    models = {
+        zeros: eager(kind, zeros=zeros).fit(X[:80], store(labels))
+        for zeros in ("auto", "absent", "unobserved")
+    }
+    for zeros, rows in ("auto", has_gaps), ("absent", True):
+        model, no = models[zeros], (labels == 0) & rows
+        assert not model.transduction_[no].any()
+        assert np.all(model.scores_[no] == model.scores_.min(initial=0))
+        assert model.transduction_[labels == 1].all()
+    if kind is not baselines.DoNothing:
+        zero = labels == 0
+        assert models["unobserved"].transduction_[zero & has_gaps].any()
+        assert models["auto"].transduction_[zero & ~has_gaps].any()
+        assert models["absent"].transduction_[np.isnan(labels)].any()
+
+
+@every_completer
+def test_zeros_can_be_absent_without_any_nan(kind):
+    model = eager(kind, zeros="absent").fit(X[:60], Y[:60])
+    assert_array_equal(model.transduction_, Y[:60])
+    with pytest.raises(ValueError, match="zeros must be"):
+        kind(zeros="no").fit(X[:60], Y[:60])
+
+
+def test_each_label_has_its_neighbours_among_its_known_rows():
+    found = baselines.MLkNN().fit(X, SEEN).predict_proba(DATA.X[300:])
+    for j, known in enumerate(~np.isnan(SEEN.T)):
+        alone = baselines.MLkNN().fit(X[known], SEEN[known, j])
+        assert_allclose(found[:, [j]], alone.predict_proba(DATA.X[300:]))
 
 
 def test_label_frequency_counts_the_known_cells():

@@ -13,10 +13,14 @@ def upgrade(estimator: Any) -> None:
     for name, parameter in parameters.items():
         if parameter.default is not parameter.empty:
             vars(estimator).setdefault(name, parameter.default)
+    if hasattr(estimator, "classes_") and not hasattr(estimator, "_n_labels"):
+        estimator._n_labels = len(estimator.classes_)
+        if estimator._n_labels == 1:
+            estimator.classes_ = np.array([[0, 1]])
     # Release 0.1.0 kept a column for every label, also an unused one.
     needs_it = hasattr(estimator, "_sums") or hasattr(estimator, "_recipe")
     if needs_it and not hasattr(estimator, "_used"):
-        estimator._used = np.arange(len(estimator.classes_))
+        estimator._used = np.arange(estimator._n_labels)
     if hasattr(estimator, "_recipe"):
         _upgrade_completer(vars(estimator))
 

@@ -14,7 +14,7 @@ from mlnotes.regression.one_vs_all import Loss, solve_one_vs_all
 class OneVsAll(RegularisedLinear):
     """A subclass writes ``_loss``, from the labels."""
 
-    _unknown_cells = "left out"
+    accepts_unknown = True
     _factor = 10**0.5  # a squared norm's weight acts more gently than a norm's
 
     def _loss(self, Y: Array) -> Loss:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlnotes._base import MultiLabelClassifier
+from mlnotes._base import Completer
 from mlnotes._checks import check_share
 from mlnotes._typing import Array, MatrixLike
 from mlnotes.regression.known_cells import known_mean
@@ -36,10 +36,8 @@ def hidden_posterior(g: ArrayLike, keep_rate: ArrayLike) -> Array:
     return hidden / np.maximum(np.maximum(unobserved, hidden), 1e-300)
 
 
-class WeakLabelClassifier(MultiLabelClassifier):
-    """A classifier whose ``fit`` sets ``scores_`` and ``transduction_``."""
-
-    _unknown_cells = "not observed"
+class WeakLabelClassifier(Completer):
+    """A completer that scores every cell, and then adds some labels."""
 
     def _complete(self, Y: Array, scores: Array, added: Array) -> None:
         """Record the scores, and add labels without removing any."""
@@ -57,6 +55,9 @@ class FeaturelessClassifier(WeakLabelClassifier):
         """Return ``frequency_ / keep_rate - 1/2`` for every row of X."""
         n = self._new_rows(X).shape[0]
         return np.tile(self.frequency_ / self.keep_rate_ - 0.5, (n, 1))
+
+    def _scores_of_new_rows(self, X: MatrixLike) -> Array:
+        return np.tile(self.frequency_, (self._new_rows(X).shape[0], 1))
 
     def _complete_from_chance(self, Y: Array, g: Array) -> None:
         """Add the labels implied by g, the probability of being observed."""

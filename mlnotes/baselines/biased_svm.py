@@ -55,6 +55,8 @@ class BiasedSVM(KernelClassifier, WeakLabelClassifier):
         pair of rows the similarity ``1 / e``.
     random_state : int, Generator or None
         The seed of the held-out rows.
+    zeros : {"auto", "absent", "unobserved"}
+        Which 0s are a known "no", and stay 0; see `LabelCompleter`.
 
     Attributes
     ----------
@@ -82,12 +84,14 @@ class BiasedSVM(KernelClassifier, WeakLabelClassifier):
         kernel: str = "rbf",
         width: Any = "auto",
         random_state: Seed = 0,
+        zeros: str = "auto",
     ) -> None:
         self.C = C
         self.positive_weight = positive_weight
         self.kernel = kernel
         self.width = width
         self.random_state = random_state
+        self.zeros = zeros
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit to features X of shape (n, d) and labels y of shape (n, c)."""
@@ -102,7 +106,7 @@ class BiasedSVM(KernelClassifier, WeakLabelClassifier):
         self.intercept_ = np.array(intercepts)
         scores = self._scores(K)
         self._complete(Y, scores, scores > 0)
-        return self
+        return self._finish(X, y)
 
     def _choose_weight(self, K: Array, y: Array) -> float:
         if self.positive_weight != "auto":

@@ -27,6 +27,8 @@ class EASE(FeaturelessClassifier):
         The share of true labels that is observed. With it, a score is read
         as the probability of being observed, and a label is added where the
         cell more likely hides it than not. Without it, nothing is added.
+    zeros : {"auto", "absent", "unobserved"}
+        Which 0s are a known "no", and stay 0; see `LabelCompleter`.
 
     Attributes
     ----------
@@ -45,18 +47,23 @@ class EASE(FeaturelessClassifier):
     """
 
     def __init__(
-        self, *, penalty: float = 100.0, keep_rate: float | None = None
+        self,
+        *,
+        penalty: float = 100.0,
+        keep_rate: float | None = None,
+        zeros: str = "auto",
     ) -> None:
         self.penalty = penalty
         self.keep_rate = keep_rate
+        self.zeros = zeros
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit to labels y of shape (n, c); X only has to match in rows."""
         _, Y, used = self._training_data_in_use(X, y)
         require_memory(40 * len(used) ** 2, f"EASE on {len(used):,} labels")
         B = zero_diagonal_regression(Y.T @ Y, self.penalty)
-        c = len(self.classes_)
+        c = self._n_labels
         self.B_ = with_unused_labels(B, used, c, square=True)
         g = with_unused_labels(Y @ B, used, c)
         self._complete_from_chance(with_unused_labels(Y, used, c), g)
-        return self
+        return self._finish(X, y)

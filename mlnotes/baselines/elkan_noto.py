@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from mlnotes._checks import check_count, check_share
 from mlnotes._typing import Array, MatrixLike, Seed
+from mlnotes._unknown import condition_on_absences
 from mlnotes.baselines._svm import KernelClassifier, fit_svm, held_out_folds
 from mlnotes.baselines._weak import WeakLabelClassifier, hidden_posterior
 
@@ -67,6 +68,8 @@ class ElkanNoto(KernelClassifier, WeakLabelClassifier):
         constant g, and under ``"auto"`` is left as it is.
     random_state : int, Generator or None
         The seed of the folds.
+    zeros : {"auto", "absent", "unobserved"}
+        Which 0s are a known "no", and stay 0; see `LabelCompleter`.
 
     Attributes
     ----------
@@ -96,6 +99,7 @@ class ElkanNoto(KernelClassifier, WeakLabelClassifier):
         width: Any = "auto",
         cv: int = 3,
         random_state: Seed = 0,
+        zeros: str = "auto",
     ) -> None:
         self.C = C
         self.keep_rate = keep_rate
@@ -103,6 +107,7 @@ class ElkanNoto(KernelClassifier, WeakLabelClassifier):
         self.width = width
         self.cv = cv
         self.random_state = random_state
+        self.zeros = zeros
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit to features X of shape (n, d) and labels y of shape (n, c)."""
@@ -123,8 +128,9 @@ class ElkanNoto(KernelClassifier, WeakLabelClassifier):
                 self.keep_rate_[k] = g[label == 1, k].mean()
         self.observed_proba_ = g
         chance = np.maximum(Y, hidden_posterior(g, self.keep_rate_))
+        condition_on_absences(chance, self._known_absent(y))
         self._complete(Y, chance, chance > 0.5)
-        return self
+        return self._finish(X, y)
 
     def decision_function(self, X: MatrixLike) -> Array:
         """Return ``g / keep_rate - 1/2``, not capped, of shape (n, c)."""
@@ -133,3 +139,6 @@ class ElkanNoto(KernelClassifier, WeakLabelClassifier):
     def predict_proba(self, X: MatrixLike) -> Array:
         """Return ``min(1, g / keep_rate)``, of shape (n, c)."""
         return np.minimum(self.decision_function(X) + 0.5, 1.0)
+
+    def _scores_of_new_rows(self, X: MatrixLike) -> Array:
+        return self.predict_proba(X)

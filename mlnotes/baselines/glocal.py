@@ -218,7 +218,7 @@ class GLOCAL(RegularisedLinear):
     array([[1, 0]])
     """
 
-    _unknown_cells = "left out"
+    accepts_unknown = True
 
     def __init__(
         self,

@@ -64,6 +64,8 @@ class IterativeSVM(KernelClassifier, WeakLabelClassifier):
     width : float or "auto"
         The h of ``exp(-distance^2 / (2 h^2))``. ``"auto"`` gives the median
         pair of rows the similarity ``1 / e``.
+    zeros : {"auto", "absent", "unobserved"}
+        Which 0s are a known "no", and stay 0; see `LabelCompleter`.
 
     Attributes
     ----------
@@ -90,11 +92,13 @@ class IterativeSVM(KernelClassifier, WeakLabelClassifier):
         reliable: float = 0.5,
         kernel: str = "rbf",
         width: Any = "auto",
+        zeros: str = "auto",
     ) -> None:
         self.C = C
         self.reliable = reliable
         self.kernel = kernel
         self.width = width
+        self.zeros = zeros
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit to features X of shape (n, d) and labels y of shape (n, c)."""
@@ -113,4 +117,4 @@ class IterativeSVM(KernelClassifier, WeakLabelClassifier):
             self.n_rounds_[k] = len(models)
         scores = self._scores(K)
         self._complete(Y, scores, scores > 0)
-        return self
+        return self._finish(X, y)

@@ -44,7 +44,7 @@ class KernelRidge(MultiLabelClassifier):
     [[1, 0], [0, 1]]
     """
 
-    _unknown_cells = "left out"
+    accepts_unknown = True
 
     def __init__(
         self, *, criterion: str = "ranking_loss", random_state: Seed = 0

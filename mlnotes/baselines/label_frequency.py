@@ -18,6 +18,8 @@ class LabelFrequency(FeaturelessClassifier):
         The share of true labels that is observed. With it, a label is
         added to every row if an unobserved cell more likely hides it than
         not. Without it, only unknown cells (NaN) can gain a label.
+    zeros : {"auto", "absent", "unobserved"}
+        Which 0s are a known "no", and stay 0; see `LabelCompleter`.
 
     Attributes
     ----------
@@ -37,11 +39,14 @@ class LabelFrequency(FeaturelessClassifier):
 
     _unknown_cells = "left out"
 
-    def __init__(self, *, keep_rate: float | None = None) -> None:
+    def __init__(
+        self, *, keep_rate: float | None = None, zeros: str = "auto"
+    ) -> None:
         self.keep_rate = keep_rate
+        self.zeros = zeros
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit to labels y of shape (n, c); X only has to match in rows."""
         _, Y = self._training_data(X, y)
         self._complete_from_chance(Y, np.tile(known_mean(Y), (len(Y), 1)))
-        return self
+        return self._finish(X, y)

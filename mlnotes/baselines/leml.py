@@ -147,7 +147,7 @@ class LEML(RegularisedLinear):
     array([[1, 0]])
     """
 
-    _unknown_cells = "left out"
+    accepts_unknown = True
 
     def __init__(
         self,

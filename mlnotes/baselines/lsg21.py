@@ -146,7 +146,8 @@ class LSG21(LinearClassifier):
     """Sparse least squares, guided by a fixed graph of similar labels.
 
     It minimises ``|XW + b - Y|^2 + gamma sum_ij A_ij sum_f sqrt(W_fi^2 +
-    W_fj^2)``, where A holds the cosines between the columns of Y.
+    W_fj^2)``, where A holds the cosines between the columns of Y. Those
+    need whole columns, so unknown cells (NaN) are refused.
 
     Parameters
     ----------

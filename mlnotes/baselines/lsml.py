@@ -124,7 +124,7 @@ class LSML(RegularisedLinear):
     The last term draws the weights of correlated labels together, and makes
     the problem non-convex. Its form could not be confirmed in the paper, and
     no published table was at hand to check the method against. The intercept
-    b is added. Unknown cells (NaN) are read as 0, with a warning.
+    b is added. YS needs whole rows, so unknown cells (NaN) are refused.
 
     Parameters
     ----------

@@ -76,7 +76,7 @@ class MAXIDE(RegularisedLinear):
     array([[1, 0]])
     """
 
-    _unknown_cells = "left out"
+    accepts_unknown = True
 
     def __init__(
         self,

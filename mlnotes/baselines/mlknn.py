@@ -12,7 +12,12 @@ import numpy as np
 from mlnotes._base import MultiLabelClassifier
 from mlnotes._checks import check_count, check_weight
 from mlnotes._typing import Array, Matrix, MatrixLike
-from mlnotes.regression.neighbours import nearest_rows
+from mlnotes.regression.known_cells import patterns
+from mlnotes.regression.neighbours import (
+    distance_blocks,
+    nearest,
+    nearest_rows,
+)
 
 
 class MLkNN(MultiLabelClassifier):
@@ -20,7 +25,8 @@ class MLkNN(MultiLabelClassifier):
 
     Distance is Euclidean, and of rows equally far the earlier is nearer.
     In ``fit`` a row is not its own neighbour. A label that never varies in
-    training keeps its prior, whatever the neighbours.
+    training keeps its prior, whatever the neighbours. With unknown cells
+    (NaN), each label has its neighbours among the rows on which it is known.
 
     Parameters
     ----------
@@ -41,6 +47,10 @@ class MLkNN(MultiLabelClassifier):
     array([[0.25]])
     """
 
+    accepts_unknown = True
+    # True for the known cells of the training labels; None if all are.
+    _known: Array | None = None
+
     def __init__(self, k: int = 10, s: float = 1.0) -> None:
         self.k = k
         self.s = s
@@ -50,17 +60,21 @@ class MLkNN(MultiLabelClassifier):
         check_count(self.k, "k")
         check_weight(self.s, "s", positive=True)
         X, Y = self._training_data(X, y)
-        self.X_fit_, self.Y_fit_ = X.copy(), Y.astype(bool)
+        known = ~np.isnan(Y)
+        self.X_fit_, self.Y_fit_ = X.copy(), Y == 1
+        self._known = None if known.all() else known
         self.k_ = min(self.k, len(Y) - 1)
         counts = self._count(X, leave_out=True)
 
         # histogram[1, j, l]: the rows with label l and j such neighbours.
         histogram = np.full((2, self.k_ + 1, Y.shape[1]), float(self.s))
-        np.add.at(histogram, (Y.astype(int), counts, self.classes_), 1)
+        cells = 1 * self.Y_fit_, counts, np.arange(Y.shape[1])
+        np.add.at(histogram, cells, 1.0 * known)
         likelihood = histogram / histogram.sum(axis=1, keepdims=True)
-        prior = (self.s + Y.sum(axis=0)) / (2 * self.s + len(Y))
+        ones, total = self.Y_fit_.sum(axis=0), known.sum(axis=0)
+        prior = (self.s + ones) / (2 * self.s + total)
         absent, present = (1 - prior) * likelihood[0], prior * likelihood[1]
-        varies = np.ptp(Y, axis=0) > 0
+        varies = (ones > 0) & (ones < total)
         self.posterior_ = np.where(varies, present / (present + absent), prior)
         return self
 
@@ -75,8 +89,17 @@ class MLkNN(MultiLabelClassifier):
 
     def _count(self, X: Matrix, *, leave_out: bool) -> Array:
         """How many neighbours of each row have each label."""
-        near = nearest_rows(X, self.X_fit_, self.k_, leave_out=leave_out)
-        return _count_labels(self.Y_fit_, near)
+        Y, known = self.Y_fit_, self._known
+        if known is None:
+            near = nearest_rows(X, self.X_fit_, self.k_, leave_out=leave_out)
+            return _count_labels(Y, near)
+        counts = np.zeros((X.shape[0], Y.shape[1]), dtype=np.int32)
+        for block, squared in distance_blocks(X, self.X_fit_, leave_out):
+            for rows, labels in patterns(known):
+                near = nearest(squared[:, rows], min(self.k_, rows.sum() - 1))
+                found = _count_labels(Y[np.ix_(rows, labels)], near)
+                counts[block, labels] = found
+        return counts
 
 
 def mlknn_path(

@@ -85,7 +85,8 @@ class MLLS(LinearClassifier):
     It minimises ``|XW + b - Y|^2 / n + alpha |W - T'TW|^2 + beta |W|^2``
     over W, b and a T with orthonormal rows. The intercept b is added to
     the original model; with it, 0/1 and -1/+1 labels give the same ranking.
-    One threshold serves all labels.
+    One threshold serves all labels. The closed form needs the same rows for
+    every label, so unknown cells (NaN) are refused.
 
     Parameters
     ----------

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mlnotes._checks import check_choice, check_share_or_rates
-from mlnotes._labels import jain_propensities
+from mlnotes._labels import jain_propensities, rates_in_order
 from mlnotes._typing import Array, Matrix, Seed
 from mlnotes.baselines._one_vs_all import OneVsAll
 from mlnotes.optim import Result
@@ -134,6 +134,7 @@ class PropensityWeighted(OneVsAll):
             check_choice(given, "propensities, if not numbers,", ["auto"])
             # Counts among the known cells, scaled up to all the rows.
             given = jain_propensities(n * known_mean(Y), n)
+        given = rates_in_order(given, self._label_names, "propensities")
         self.propensities_ = check_share_or_rates(given, c, "propensities")
 
     def _loss(self, Y: Array) -> Loss:

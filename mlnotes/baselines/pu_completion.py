@@ -4,7 +4,7 @@ Hsieh, Natarajan and Dhillon, "PU learning for matrix completion", ICML 2015.
 Only its abstract could be consulted. The two losses are derived in the book.
 """
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -77,7 +77,8 @@ class PUMatrixCompletion(RegularisedLinear, WeakLabelClassifier):
 
     Under either, a score above one half means that the label is more likely
     true than not. The intercept b is added, and the shifted loss's constraint
-    that M lie between 0 and 1 is dropped. Unknown cells (NaN) are left out.
+    that M lie between 0 and 1 is dropped. Unknown cells (NaN) are left out,
+    unless Y has no 0: they are then the cells that are not observed.
 
     Parameters
     ----------
@@ -100,6 +101,8 @@ class PUMatrixCompletion(RegularisedLinear, WeakLabelClassifier):
         it warns instead.
     random_state : int, Generator or None
         Seeds the held-out rows.
+    zeros : {"auto", "absent", "unobserved"}
+        Which 0s are a known "no", and stay 0; see `LabelCompleter`.
 
     Attributes
     ----------
@@ -134,6 +137,7 @@ class PUMatrixCompletion(RegularisedLinear, WeakLabelClassifier):
         tol: float = 1e-6,
         max_iter: int = 20_000,
         random_state: Seed = 0,
+        zeros: str = "auto",
     ) -> None:
         self.penalty = penalty
         self.keep_rate = keep_rate
@@ -143,6 +147,11 @@ class PUMatrixCompletion(RegularisedLinear, WeakLabelClassifier):
         self.tol = tol
         self.max_iter = max_iter
         self.random_state = random_state
+        self.zeros = zeros
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Fit to features X of shape (n, d) and labels y of shape (n, c)."""
+        return super().fit(X, y)._finish(X, y)
 
     def decision_function(self, X: MatrixLike) -> Array:
         """Return the scores minus one half, of shape (n, c)."""
@@ -150,6 +159,9 @@ class PUMatrixCompletion(RegularisedLinear, WeakLabelClassifier):
             return super().decision_function(X)
         n = self._new_rows(X).shape[0]
         return np.tile(self.intercept_ - self.threshold_, (n, 1))
+
+    def _scores_of_new_rows(self, X: MatrixLike) -> Array:
+        return self.decision_function(X) + self.threshold_
 
     def _scaled(self, X: Matrix) -> Matrix:
         if self.inductive:

@@ -164,8 +164,9 @@ class RankSVM(KernelClassifier):
 
     The threshold of a row is a linear function of its c scores, fitted by
     least squares to the best thresholds of the training rows.
-    ``decision_function`` is the scores minus that threshold. Only the order
-    within a row is learnt, so with a single label all rows score alike.
+    ``decision_function`` is the scores minus that threshold. The best
+    thresholds need whole rows, so unknown cells (NaN) are refused. A single
+    label is ranked against its own absence, and cut at 0.
 
     Parameters
     ----------
@@ -216,13 +217,18 @@ class RankSVM(KernelClassifier):
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit to features X of shape (n, d) and labels y of shape (n, c)."""
         K, Y = self._training_kernel(X, y)
+        c = Y.shape[1]
+        ranked = np.hstack([Y, 1 - Y]) if c == 1 else Y
         result = solve_rank_svm(
-            K + 1, Y, self.C, tol=self.tol, max_iter=self.max_iter
+            K + 1, ranked, self.C, tol=self.tol, max_iter=self.max_iter
         )
-        self.dual_coef_ = result.solution
-        self.intercept_ = result.solution.sum(axis=0)
+        self.dual_coef_ = result.solution[:, :c]
+        self.intercept_ = self.dual_coef_.sum(axis=0)
         self.objective_, self.dual_gap_ = result.objective, result.gap
         self.n_iter_ = result.n_iter
+        if c == 1:
+            self.cutoff_coef_, self.cutoff_intercept_ = np.zeros(1), 0.0
+            return self
 
         scores = self._scores(K)
         cutoffs, mean = best_cutoffs(scores, Y), scores.mean(axis=0)

@@ -42,7 +42,7 @@ class Ridge(LinearClassifier):
     array([[1, 0]])
     """
 
-    _unknown_cells = "left out"
+    accepts_unknown = True
 
     def __init__(
         self,

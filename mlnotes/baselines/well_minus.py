@@ -30,6 +30,7 @@ class WELLMinus(WELL):
         block_size: int | str | None = "auto",
         qp_solver: str = "auto",
         verbose: bool = False,
+        zeros: str = "auto",
     ) -> None:
         super().__init__(
             alpha,
@@ -41,4 +42,5 @@ class WELLMinus(WELL):
             block_size=block_size,
             qp_solver=qp_solver,
             verbose=verbose,
+            zeros=zeros,
         )

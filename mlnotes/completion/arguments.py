@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mlnotes._checks import (
@@ -25,17 +26,30 @@ def names_of(
         return list(y) if all(isinstance(name, str) for name in y) else None
     if isinstance(label_names, str) or len(label_names) != c:
         raise ValueError(f"label_names needs one name for each of {c} labels.")
-    return list(map(str, label_names))
+    names = list(map(str, label_names))
+    is_reordered = isinstance(y, pd.DataFrame) and set(y) == set(names)
+    return list(y) if is_reordered else names
 
 
 def assumptions(
-    params: dict[str, Any], Y: Matrix, names: list[str] | None, used: Array
+    params: dict[str, Any],
+    Y: Matrix,
+    absent: Array,
+    names: list[str] | None,
+    used: Array,
 ) -> Assumptions:
-    """Read the parameters, for the labels of Y that are ``used``."""
+    """Read the parameters, for the labels of Y that are ``used``.
+
+    ``absent`` marks the cells of those labels that are a known "no".
+    """
     missingness, untagged = params["missingness"], params["untagged"]
     check_choice(untagged, "untagged", ["auto", "backlog", "checked"])
     if untagged == "auto" and len(used) == 1 and Y.nnz:
         untagged = "checked"  # an empty row is the only way to say no
+    has_no = absent.any(axis=1)
+    looked_at = has_no | (np.diff(Y.indptr) > 0)
+    if untagged == "auto" and has_no.any() and looked_at.all():
+        untagged = "checked"  # whoever said no has looked at the row
     rate = _given_rate(params["keep_rate"], params["labels_per_row"], Y)
     if isinstance(missingness, str):
         check_choice(missingness, "missingness", ["auto", *HABITS])

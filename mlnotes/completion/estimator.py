@@ -1,7 +1,7 @@
 """The scikit-learn estimator."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm.auto import tqdm
 
-from mlnotes._base import MultiLabelClassifier
+from mlnotes._base import Completer
 from mlnotes._blocks import row_blocks
 from mlnotes._checks import (
     MAX_LABELS,
@@ -19,11 +19,13 @@ from mlnotes._checks import (
 )
 from mlnotes._labels import (
     as_observed_csr,
-    has_unknown,
+    column_names,
+    in_order,
     labels_in_use,
     with_unused_labels,
 )
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
+from mlnotes._unknown import Cells, condition_on_absences
 from mlnotes.completion import model
 from mlnotes.completion.arguments import assumptions, names_of
 from mlnotes.completion.cooccurrence import FEWEST_LINKED
@@ -35,7 +37,20 @@ from mlnotes.completion.self_check import backlog_check, hide_one_check
 from mlnotes.features.embeddings import Encoder
 
 
-class LabelCompleter(MultiLabelClassifier):
+class _Labels(NamedTuple):
+    """What is known of the labels in use.
+
+    ``entered`` holds the 1s of y and ``answers`` the decisions, as CSR arrays.
+    ``absent`` marks each known "no", and ``kept`` the rows to learn from.
+    """
+
+    entered: Matrix
+    answers: Matrix
+    absent: Array
+    kept: Array
+
+
+class LabelCompleter(Completer):
     """Give every unobserved label a probability of being true.
 
     It learns from the features, from the other labels of each row and from
@@ -70,6 +85,7 @@ class LabelCompleter(MultiLabelClassifier):
         none. ``"auto"`` assumes a backlog, unless the loss in the other rows
         explains why so many are empty and they do not stand together. It
         cannot see that rows truly have none: say so with ``"checked"``.
+        It assumes that if each of them holds a known "no".
     encoder : str, path or callable, optional
         Adds sentence embeddings of the texts and of the labels' names. It is
         the name or folder of a model in ONNX format, which needs the extra
@@ -81,12 +97,16 @@ class LabelCompleter(MultiLabelClassifier):
         Seeds the folds, the samples of rows and the self-check.
     verbose : bool
         Whether to show a progress bar.
+    zeros : {"auto", "absent", "unobserved"}
+        Which 0s are a known "no", and stay 0. With ``"auto"``, those in a
+        row that also has NaN; with ``"absent"``, all; with ``"unobserved"``,
+        none. Every other 0, like NaN, may hide a label.
 
     Attributes
     ----------
     scores_ : ndarray of shape (n, c)
         The probability of each label; 1 where it is observed or accepted,
-        and 0 where it is rejected.
+        and 0 where it is rejected or a known "no".
     transduction_ : ndarray of shape (n, c)
         The completed 0/1 labels, ``scores_ > threshold_``.
     threshold_ : float
@@ -132,8 +152,6 @@ class LabelCompleter(MultiLabelClassifier):
     array([1, 1, 0, 0])
     """
 
-    _unknown_cells = "not observed"
-
     def __init__(
         self,
         keep_rate: float | str = "auto",
@@ -145,6 +163,7 @@ class LabelCompleter(MultiLabelClassifier):
         self_check: bool = True,
         random_state: Seed = 0,
         verbose: bool = False,
+        zeros: str = "auto",
     ) -> None:
         self.keep_rate = keep_rate
         self.labels_per_row = labels_per_row
@@ -154,6 +173,7 @@ class LabelCompleter(MultiLabelClassifier):
         self.self_check = self_check
         self.random_state = random_state
         self.verbose = verbose
+        self.zeros = zeros
 
     def fit(
         self,
@@ -172,7 +192,9 @@ class LabelCompleter(MultiLabelClassifier):
             frame may also hold texts and categories, and a list of texts
             stands for one such column.
         y : array-like or sparse matrix of shape (n, c)
-            1 where a label is observed; 0 and NaN both mean that it is not.
+            1 where a label is observed, NaN where it is unknown, and 0 as
+            ``zeros`` says. A row of only NaN is scored like a new row. It
+            changes no other, and the rates do not count it.
         decisions : array-like of shape (n, c), optional
             A reviewer's answers: 1 accepted, 0 rejected, NaN not asked. A
             sparse matrix holds 1 and -1. An answer overrules ``y``.
@@ -180,12 +202,14 @@ class LabelCompleter(MultiLabelClassifier):
             They are looked for in the texts. By default they are the columns
             of ``y``, if that is a data frame.
         """
-        Y = _observed(y)
-        self._had_unknown = has_unknown(y)
+        cells = Cells.of(y)
+        Y, kept = _observed(cells.ones), cells.rows_to_complete_from()
         n, c = Y.shape
         names = names_of(y, label_names, c)
+        columns = column_names(y) or names
         answers = sparse.csr_array(Y.shape, dtype=np.float32)
         if decisions is not None:
+            decisions = in_order(decisions, columns, "decisions")
             answers = as_decisions(decisions, Y.shape)
         # An answered cell is scored as it stood before the answer.
         entered = _observed(Y - abs(answers) > 0)
@@ -196,25 +220,29 @@ class LabelCompleter(MultiLabelClassifier):
         used = labels_in_use(Y, "LabelCompleter")
         if names and has_texts(X) and Y.nnz and c <= MAX_LABELS:
             used = np.arange(c)  # a text may name a label that no row has yet
-        told = assumptions(self.get_params(deep=False), entered, names, used)
         linked = min(len(used), max(n, FEWEST_LINKED))
         require_memory(
             24 * n * len(used) + 120 * linked**2,
             f"Completing {n:,} rows with {len(used):,} labels",
             "Leave out the rarest labels, or split the rows.",
         )
+        absent = cells.known_absent(self.zeros, used)
+        absent[answers[:, used].nonzero()] = False
+        params = self.get_params(deep=False)
+        told = assumptions(params, entered[kept], absent[kept], names, used)
 
         names = names and [names[j] for j in used]
         describer = Describer(names, self.encoder, self.verbose)
-        items = describer.fit_transform(X)
-        scores = self._complete(
-            items, entered[:, used], answers[:, used], told
-        )
+        items = describer.fit_transform(X if kept.all() else X[kept])
+        items = items if kept.all() else describer.transform(X)
+        labels = _Labels(entered[:, used], answers[:, used], absent, kept)
+        scores = self._complete(items, labels, told)
 
         self._featureless, self._describer = featureless, describer
-        self.classes_, self._used = np.arange(c), used
+        self._remember_labels(y, c)
+        self._label_names, self._used = columns, used
         self.scores_ = with_unused_labels(scores, used, c)
-        self.threshold_ = best_cut_off(scores)
+        self.threshold_ = best_cut_off(scores if kept.all() else scores[kept])
         self.transduction_ = (self.scores_ > self.threshold_).astype(int)
         return self
 
@@ -234,17 +262,21 @@ class LabelCompleter(MultiLabelClassifier):
         return questions(self.scores_, n)
 
     def _complete(
-        self, items: Items, entered: Matrix, answers: Matrix, told: Assumptions
+        self, items: Items, labels: _Labels, told: Assumptions
     ) -> Array:
         """Fit the model, set what it found, and return the probabilities."""
         rng = np.random.default_rng(self.random_state)
+        entered, answers, absent, kept = labels
+        entered = entered[kept]
         shown = np.diff(entered.indptr)
         tagged = (shown > 0) | (told.untagged == "checked") | (not shown.any())
         steps = 2 + bool(self.self_check) + bool(answers.nnz)
         with tqdm(
             total=steps, desc="Completing", disable=not self.verbose
         ) as bar:
-            training = model.Training(items, tagged, rng)
+            training = model.Training(
+                items if kept.all() else items[kept], tagged, rng
+            )
             bar.update()
             self.self_check_ = None
             if self.self_check:
@@ -258,6 +290,7 @@ class LabelCompleter(MultiLabelClassifier):
                 )
                 bar.update()
             self._model, g, scores = model.fit(training, entered, told, rng)
+            condition_on_absences(scores, absent[kept])
             self.backlog_check_ = backlog_check(g, entered, self.random_state)
             bar.update()
             self._calibration: Calibration | None = None
@@ -266,31 +299,40 @@ class LabelCompleter(MultiLabelClassifier):
                 entered.nnz / scores.sum() if entered.nnz else 1
             )
             self.amount_ = "given" if told.fixes_amount else "guessed"
+            if not kept.all():
+                found, scores = scores, np.empty(absent.shape)
+                scores[kept] = found
+                scores[~kept] = self._model.predict(items[~kept], None)
             if answers.nnz:
-                scores = self._review(training, entered, answers, scores, rng)
+                scores = self._review(training, items, labels, scores, rng)
                 bar.update()
         self.missingness_ = self._model.amount.habit
         self.untagged_ = self._model.amount.untagged.kind
-        self.n_untagged_ = int(np.sum(shown == 0))
+        self.n_untagged_ = int(np.sum(shown == 0) + np.sum(~kept))
         return scores
 
     def _review(
         self,
         training: model.Training,
-        entered: Matrix,
-        answers: Matrix,
+        items: Items,
+        labels: _Labels,
         scores: Array,
         rng: np.random.Generator,
     ) -> Array:
         """Learn from the answers, and return the new probabilities."""
+        entered, answers, absent, kept = labels
         self._calibration = calibration = Calibration(scores, entered, answers)
         shown, Y = np.diff(entered.indptr), _observed(entered + (answers > 0))
         if Y.nnz > entered.nnz:
-            tagged = training.tagged | (np.diff(Y.indptr) > 0)
-            if tagged.sum() > training.tagged.sum():
-                training = model.Training(training.items, tagged, rng)
+            tagged = np.diff(Y.indptr) > 0
+            tagged[kept] |= training.tagged
+            if not np.array_equal(tagged, training.tagged):
+                training = model.Training(items, tagged, rng)
             self._model, g = model.learn_more(self._model, training, Y, rng)
             scores = self._model.probabilities(g, Y, shown)
+            scores[~kept] = self._model.amount.unseen.probabilities(g[~kept])
+            scores[Y.nonzero()] = 1
+            condition_on_absences(scores, absent)
         scores[(answers < 0).nonzero()] = 0
         if calibration.is_fair:
             low, middle, high = calibration.still_missing(scores, shown, rng)
@@ -311,25 +353,35 @@ class LabelCompleter(MultiLabelClassifier):
             The features, as in `fit`; None if it was fitted without any.
         Y : array-like or sparse matrix of shape (m, c), optional
             The labels known so far, taken to be as incomplete as those of
-            the training rows. Without it, nobody has looked at the rows.
+            the training rows, with 0s as ``zeros`` says. Nobody has looked at
+            a row of only NaN, or at any row if Y is left out.
         """
-        X, Y = self._rows_to_score(X, Y)
-        scores = np.zeros((X.shape[0], len(self.classes_)))
+        X, cells = self._rows_to_score(X, Y)
+        scores = np.zeros((X.shape[0], self._n_labels))
         items = self._describer.transform(X)
         for rows in row_blocks(*scores.shape):
-            known = None if Y is None else Y[rows][:, self._used]
-            block = self._model.predict(items[rows], known)
-            if self._calibration:
-                shown = (
-                    np.zeros(len(block))
-                    if known is None
-                    else known.sum(axis=1)
-                )
-                self._calibration.apply(block, shown)
-            scores[rows, self._used] = block
-        if Y is not None:
-            scores[Y.nonzero()] = 1  # also a label that is new to the model
+            known = None if cells is None else cells[rows]
+            scores[rows, self._used] = self._probabilities(items[rows], known)
+        if cells is not None:
+            scores[cells.ones.nonzero()] = 1  # also a label new to the model
         return scores
+
+    def _probabilities(self, items: Items, cells: Cells | None) -> Array:
+        """Those of some new rows, for the labels in use."""
+        if cells is None:
+            P = self._model.predict(items, None)
+            shown = np.zeros(len(P))
+        else:
+            Y, new = _observed(cells.ones)[:, self._used], cells.all_unknown
+            P, shown = self._model.predict(items, Y), Y.sum(axis=1)
+            if new.any():
+                P[new] = self._model.predict(items[new], None)
+            condition_on_absences(
+                P, cells.known_absent(self.zeros, self._used)
+            )
+        if self._calibration:
+            self._calibration.apply(P, shown)
+        return P
 
     def decision_function(self, X: MatrixLike, Y: MatrixLike = None) -> Array:
         """Return ``predict_proba(X, Y) - 1/2``."""
@@ -341,19 +393,18 @@ class LabelCompleter(MultiLabelClassifier):
 
     def _rows_to_score(
         self, X: MatrixLike, Y: MatrixLike
-    ) -> tuple[Matrix, Matrix | None]:
+    ) -> tuple[Matrix, Cells | None]:
         check_is_fitted(self, "scores_")
-        self._warn_if_unknown_was_unobserved()
         if Y is not None:
-            Y = _observed(Y)
-            self._check_label_count(Y)
+            Y = Cells.of(in_order(Y, self._label_names))
+            self._check_label_count(Y.ones)
         if self._featureless:
             if X is not None or Y is None:
                 raise ValueError(
                     "The model was fitted without features: pass X=None and "
                     "the labels Y that the new rows are known to have."
                 )
-            X = np.zeros((Y.shape[0], 1))
+            X = np.zeros((Y.ones.shape[0], 1))
         elif X is None:
             raise ValueError(
                 "X is None, but the model was fitted with "
@@ -361,7 +412,7 @@ class LabelCompleter(MultiLabelClassifier):
             )
         X = self._table_or_matrix(X, reset=False)
         if Y is not None:
-            check_same_rows(X, Y)
+            check_same_rows(X, Y.ones)
         return X, Y
 
     def _table_or_matrix(self, X: MatrixLike, *, reset: bool = True) -> Any:

@@ -8,6 +8,11 @@ from sklearn.utils import check_array
 from mlnotes._checks import check_label_limit, check_magnitude, check_same_rows
 from mlnotes._labels import as_labels, as_observed, has_unknown
 from mlnotes._typing import MatrixLike
+from mlnotes._unknown import (
+    Cells,
+    only_ones_and_unknown,
+    refuse_partly_known_rows,
+)
 from mlnotes.regression.statistics import Statistics
 
 
@@ -25,10 +30,10 @@ def in_row_blocks(X: Any) -> Any:
     return X.rechunk({1: -1})
 
 
-def summed_statistics(X: Any, y: MatrixLike) -> tuple[Statistics, bool]:
+def summed_statistics(X: Any, y: MatrixLike) -> Statistics:
     """Summarise each block where it is, and add the results in pairs.
 
-    Also says whether y has unknown cells, which count as 0.
+    Rows of only NaN are left out, and any other NaN is refused.
     """
     import dask.array
     from dask import delayed
@@ -51,19 +56,25 @@ def summed_statistics(X: Any, y: MatrixLike) -> tuple[Statistics, bool]:
         pairs = zip(parts[::2], parts[1::2], strict=False)
         odd_one = parts[len(parts) // 2 * 2 :]
         parts = [delayed(_add)(*pair) for pair in pairs] + odd_one
-    return parts[0].compute()
+    sums = parts[0].compute()
+    if sums is None or sums.n < X.shape[0] and sums.y_mean.min() == 1:
+        raise only_ones_and_unknown()
+    return sums
 
 
-def _add(
-    a: tuple[Statistics, bool], b: tuple[Statistics, bool]
-) -> tuple[Statistics, bool]:
-    return a[0] + b[0], a[1] or b[1]
+def _add(a: Statistics | None, b: Statistics | None) -> Statistics | None:
+    return a + b if a and b else a or b
 
 
 def _summarise(
     X: MatrixLike, y: MatrixLike, first_row: int
-) -> tuple[Statistics, bool]:
+) -> Statistics | None:
     X = check_array(X, accept_sparse="csr", dtype=float, input_name="X")
     X = sparse.csr_array(X) if sparse.issparse(X) else X
     check_magnitude(X)
-    return Statistics.of(X, as_observed(y, f"Y[{first_row}:]")), has_unknown(y)
+    Y = as_observed(y, f"Y[{first_row}:]")
+    if has_unknown(y):
+        cells = Cells.of(y)
+        refuse_partly_known_rows(cells, "MLLRC on a Dask array")
+        X, Y = X[~cells.all_unknown], Y[~cells.all_unknown]
+    return Statistics.of(X, Y) if len(Y) else None

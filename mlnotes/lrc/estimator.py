@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from mlnotes._base import MultiLabelClassifier, warn_unknown_as_absent
+from mlnotes._base import MultiLabelClassifier
 from mlnotes._checks import (
     check_choice,
     check_count,
@@ -18,8 +18,19 @@ from mlnotes._checks import (
     check_share,
     check_weight,
 )
-from mlnotes._labels import as_observed, labels_in_use, with_unused_labels
+from mlnotes._labels import (
+    as_observed,
+    has_unknown,
+    in_order,
+    labels_in_use,
+    with_unused_labels,
+)
 from mlnotes._typing import Array, Matrix, MatrixLike
+from mlnotes._unknown import (
+    Cells,
+    only_ones_and_unknown,
+    refuse_partly_known_rows,
+)
 from mlnotes.lrc import distributed, precision
 from mlnotes.lrc.certificate import ReducedProblem, reduced_objective
 from mlnotes.lrc.ialm import solve_ialm
@@ -92,8 +103,8 @@ class MLLRC(MultiLabelClassifier):
         By default 20,000 iterations of the reduced solver, or 1,000 outer
         iterations of IALM. Reaching it warns.
     kernel : {"linear", "rbf", "precomputed"}, default="linear"
-        With ``"precomputed"``, X is the positive semi-definite kernel
-        between its rows and the training rows.
+        With ``"precomputed"``, X is the kernel between its rows and the
+        training rows. One that is not positive semi-definite is refused.
     width : float or "auto", default="auto"
         The h of the RBF kernel ``exp(-distance^2 / (2 h^2))``. ``"auto"``
         gives the median pair of rows the value ``1 / e``.
@@ -144,7 +155,7 @@ class MLLRC(MultiLabelClassifier):
     dual_coef_: Array
     _sums: Statistics
     _used: Array
-    _unknown_cells = "left out"
+    accepts_unknown = True
 
     def __init__(
         self,
@@ -197,7 +208,7 @@ class MLLRC(MultiLabelClassifier):
         if not self._is_reduced():
             result = self._solve_in_full(X, Y, ridge, certified=result)
         self._adopt(ridge, result, used, X)
-        if self._had_unknown:
+        if np.isnan(given).any():
             S = self.correlation_[np.ix_(used, used)]
             scores = (design @ ridge.P + ridge.offset) @ S
             level = self.keep_rate / 2
@@ -212,7 +223,7 @@ class MLLRC(MultiLabelClassifier):
 
         Memory does not grow with the rows. A block that is refused leaves
         the model as it was. ``classes`` is ignored. The running sums cannot
-        leave unknown cells out: they are read as 0, with a warning.
+        leave single cells out, so NaN is refused unless it fills its row.
         """
         self._check_parameters()
         first = not hasattr(self, "correlation_")
@@ -221,10 +232,17 @@ class MLLRC(MultiLabelClassifier):
                 "partial_fit cannot continue a fit that had a kernel, or too "
                 "many features to keep X'X. Use it from the first block."
             )
-        X, Y, used = self._training_data_in_use(X, y, reset=first)
-        if self._had_unknown:
-            warn_unknown_as_absent("MLLRC.partial_fit")
-        sums = Statistics.of(X, np.nan_to_num(Y))
+        y = y if first else in_order(y, self._label_names)
+        X, Y, used = self._observed_in_use(X, y, reset=first)
+        if has_unknown(y):
+            cells = Cells.of(y)
+            refuse_partly_known_rows(cells, "MLLRC.partial_fit")
+            if cells.all_unknown.all():
+                return self
+            if first and not cells.has_zero:
+                raise only_ones_and_unknown()
+            X, Y = X[~cells.all_unknown], Y[~cells.all_unknown]
+        sums = Statistics.of(X, Y)
         if not first:
             both = np.union1d(self._used, used)
             check_label_limit(len(both), "MLLRC")
@@ -239,7 +257,7 @@ class MLLRC(MultiLabelClassifier):
         """
         check_is_fitted(self)
         if distributed.is_dask(X):
-            X, c = distributed.in_row_blocks(X), len(self.classes_)
+            X, c = distributed.in_row_blocks(X), self._n_labels
             return X.map_blocks(
                 self.decision_function,
                 chunks=(X.chunks[0], (c,)),
@@ -256,7 +274,7 @@ class MLLRC(MultiLabelClassifier):
     def supplement(self, Y: MatrixLike) -> Array:
         """Return ``Y @ S``, the paper's supplemented labels; NaN adds 0."""
         check_is_fitted(self)
-        Y = as_observed(Y)
+        Y = as_observed(in_order(Y, self._label_names))
         self._check_label_count(Y)
         return Y @ self.correlation_
 
@@ -302,15 +320,13 @@ class MLLRC(MultiLabelClassifier):
             _works_on_sums(self)
         except AttributeError as error:
             raise ValueError(str(error)) from None
-        sums, unknown = distributed.summed_statistics(X, y)
-        if unknown:
-            warn_unknown_as_absent("MLLRC on a Dask array")
+        sums = distributed.summed_statistics(X, y)
         self._forget()
         self.n_features_in_, c = sums.xy.shape
-        self.classes_ = np.arange(c)
+        self._remember_labels(y, c)
         self.__dict__.pop("feature_names_in_", None)
         used = labels_in_use(sums.y_mean[None], "MLLRC")
-        return self._fit_sums(sums.with_labels(self.classes_, used), used)
+        return self._fit_sums(sums.with_labels(np.arange(c), used), used)
 
     def _fit_sums(self, sums: Statistics, used: Array) -> Self:
         ridge = from_statistics(sums, *self._ridge_settings())
@@ -374,7 +390,7 @@ class MLLRC(MultiLabelClassifier):
         occurs = ridge.fitted.G.diagonal() > 0
         S = result.solution * np.outer(occurs, occurs)
         S[abs(S) < 1e-11] = 0
-        c, linear = len(self.classes_), self.kernel == "linear"
+        c, linear = self._n_labels, self.kernel == "linear"
         names = getattr(self, "feature_names_in_", None)
         gap = precision.certified_gap(
             result, ridge, X if linear else None, names

@@ -15,7 +15,7 @@ from mlnotes._checks import (
     check_share,
     require_memory,
 )
-from mlnotes._labels import as_labels, as_observed_csr
+from mlnotes._labels import as_labels, as_observed_csr, has_unknown, in_order
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 from mlnotes.features.scaling import Scaler
 from mlnotes.lrc import search
@@ -89,7 +89,7 @@ class MLLRCCV(MultiLabelClassifier):
     """
 
     _nystroem: Nystroem | None
-    _unknown_cells = "left out"
+    accepts_unknown = True
 
     def __init__(
         self,
@@ -112,7 +112,9 @@ class MLLRCCV(MultiLabelClassifier):
         check_count(self.max_exact_rows, "max_exact_rows", least=10)
         check_share(self.keep_rate, "keep_rate")
         X, Y, _ = self._training_data_in_use(X, y)
-        every_label = as_labels(y) if self._had_unknown else as_observed_csr(y)
+        every_label = as_labels(y) if has_unknown(Y) else as_observed_csr(y)
+        if self._kept is not None:
+            every_label = every_label[self._kept]
         if len(Y) < 2:
             raise ValueError("Tuning needs at least 2 rows, got 1 sample.")
         self._scaler = Scaler()
@@ -126,7 +128,7 @@ class MLLRCCV(MultiLabelClassifier):
             bar.update()
             if len(Y) <= self.max_exact_rows:
                 best = min(candidates, key=lambda candidate: candidate.loss)
-                if len(sample) < len(Y) and not self._had_unknown:
+                if len(sample) < len(Y) and not has_unknown(Y):
                     best = search.on_more_rows(best, X, Y)
                 setting = search.choose_weights(best, len(Y))
                 del candidates, best  # their eigenvectors are large
@@ -154,7 +156,7 @@ class MLLRCCV(MultiLabelClassifier):
     def supplement(self, Y: MatrixLike) -> Array:
         """Return ``Y @ S``, the paper's supplemented labels; NaN adds 0."""
         check_is_fitted(self)
-        return self.model_.supplement(Y)
+        return self.model_.supplement(in_order(Y, self._label_names))
 
     def _kernels(self, X: Matrix, Y: Array) -> Iterator[Candidate]:
         if self.kernel != "rbf":
@@ -197,7 +199,7 @@ class MLLRCCV(MultiLabelClassifier):
         nystroem = Nystroem(X[landmarks[:size]], width)
         self._nystroem, self.model_ = nystroem, self._model(weights)
         blocks = row_blocks(X.shape[0], MOST_LANDMARKS, _BLOCK_CELLS)
-        if self._had_unknown:  # running sums cannot leave them out
+        if has_unknown(Y):  # running sums cannot leave them out
             what = f"A kernel on {X.shape[0]:,} rows with unknown cells"
             advice = 'Use kernel="linear".'
             require_memory(8 * 3 * X.shape[0] * size, what, advice)

@@ -1,7 +1,7 @@
 """Kernels between rows. The RBF one is ``exp(-distance^2 / (2 width^2))``."""
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from mlnotes._blocks import row_blocks
@@ -37,12 +37,28 @@ def training_kernel(
     require_memory(8 * 4 * n * n, what, advice)
     if kernel == "precomputed":
         check_symmetric(X, "A precomputed kernel")
-        return X.toarray() if sparse.issparse(X) else X, None
+        K = X.toarray() if sparse.issparse(X) else X
+        _check_semi_definite(K)
+        return K, None
     if kernel == "linear":
         return safe_sparse_dot(X, X.T, dense_output=True), None
     squared = squared_distances(X)
     width = median_width(squared) if width == "auto" else float(width)
     return rbf(squared, width), width
+
+
+def _check_semi_definite(K: Array) -> None:
+    """Allow for a kernel that was computed in single precision."""
+    shifted = K.copy().T  # in the column order that LAPACK wants
+    rounding = 1e-6 * abs(K.diagonal()).sum() or 1e-300
+    shifted[np.diag_indices_from(K)] += rounding
+    if linalg.lapack.dpotrf(shifted, overwrite_a=True)[1]:
+        least = linalg.eigvalsh(K, subset_by_index=(0, 0))[0]
+        raise ValueError(
+            "The precomputed kernel is not positive semi-definite: its least "
+            f"eigenvalue is {least:.3g}, so the problem is not convex. Use a "
+            "true kernel, or pass the similarities as features."
+        )
 
 
 def squared_distances(A: Matrix, B: Matrix | None = None) -> Array:

@@ -1,5 +1,7 @@
 """Nearest neighbours. Of rows equally far, the earlier is the nearer."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from mlnotes._blocks import row_blocks
@@ -32,10 +34,16 @@ def nearest_rows(
 
     With ``leave_out``, A is B and no row is its own neighbour.
     """
-    found = []
+    blocks = distance_blocks(A, B, leave_out)
+    return np.vstack([nearest(squared, k) for _, squared in blocks])
+
+
+def distance_blocks(
+    A: Matrix, B: Matrix, leave_out: bool
+) -> Iterator[tuple[slice, Array]]:
+    """Yield blocks of A's rows, with their squared distances to B's."""
     for rows in row_blocks(A.shape[0], B.shape[0], DISTANCE_CELLS):
         squared = squared_distances(A[rows], B)
         if leave_out:
             np.fill_diagonal(squared[:, rows], np.inf)
-        found.append(nearest(squared, k))
-    return np.vstack(found)
+        yield rows, squared

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.utils import Tags
 from tqdm import tqdm
 
-from mlnotes._base import MultiLabelClassifier
+from mlnotes._base import Completer
 from mlnotes._checks import (
     check_choice,
     check_count,
@@ -32,7 +32,7 @@ _DENSE_LIMIT = 3000
 _BLOCK_SIZE = 1500
 
 
-class WELL(MultiLabelClassifier):
+class WELL(Completer):
     """Complete a label matrix in which a 0 only means "not observed".
 
     For each observed column y it minimises, over f in ``{0, 1}^n``, ::
@@ -76,6 +76,8 @@ class WELL(MultiLabelClassifier):
         Both give the same answer. ``"auto"`` is the active set.
     verbose : bool, default=False
         Show a progress bar.
+    zeros : {"auto", "absent", "unobserved"}, default="auto"
+        Which 0s are a known "no", where f is held at 0; see `LabelCompleter`.
 
     Attributes
     ----------
@@ -99,7 +101,8 @@ class WELL(MultiLabelClassifier):
     array([1, 1, 0, 0])
     """
 
-    _unknown_cells = "not observed"
+    # What each training cell says to a new row, if not ``transduction_``.
+    _votes: Array | None = None
 
     def __init__(
         self,
@@ -114,6 +117,7 @@ class WELL(MultiLabelClassifier):
         alignment_solver: str = "auto",
         qp_solver: str = "auto",
         verbose: bool = False,
+        zeros: str = "auto",
     ) -> None:
         self.alpha = alpha
         self.beta = beta
@@ -125,11 +129,14 @@ class WELL(MultiLabelClassifier):
         self.alignment_solver = alignment_solver
         self.qp_solver = qp_solver
         self.verbose = verbose
+        self.zeros = zeros
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Complete the observed labels ``y``, of shape (n, c)."""
         self._check_parameters()
+        given = X
         X, Y, used = self._training_data_in_use(X, y)
+        absent = self._known_absent(y, used)
         if self.similarity == "precomputed":
             check_similarity(X)
         blocks = self._split(X)
@@ -137,7 +144,7 @@ class WELL(MultiLabelClassifier):
         self.width_ = self._choose_width(X, blocks)
         self._rows = X.copy() if self.similarity == "rbf" else None
 
-        c = len(self.classes_)
+        c = self._n_labels
         self.scores_ = with_unused_labels(np.zeros(Y.shape), used, c)
         self.transduction_ = np.zeros(self.scores_.shape, dtype=int)
         solve = self._box_solver()
@@ -148,13 +155,19 @@ class WELL(MultiLabelClassifier):
             unit="label",
             disable=not self.verbose,
         )
-        for K, k, column in zip(for_each_label, used, Y.T, strict=True):
+        for K, k, column, no in zip(
+            for_each_label, used, Y.T, absent.T, strict=True
+        ):
             self.scores_[:, k], self.transduction_[:, k] = (
                 solver.complete_label(
-                    column, K, blocks, self.alpha, self.beta, solve
+                    column, K, blocks, self.alpha, self.beta, solve, no
                 )
             )
-        return self
+        self._votes = None
+        if absent.any() or self._kept is not None:
+            self._votes = 2.0 * self.transduction_ - 1
+            self._votes[:, used] *= _vote_weights(Y, absent)
+        return self._finish(given, y)
 
     def decision_function(self, X: MatrixLike) -> Array:
         """Score new rows: how much giving each label lowers the objective.
@@ -162,13 +175,21 @@ class WELL(MultiLabelClassifier):
         The paper has no such rule. This one joins a new row to the
         completed rows by the base similarity, and leaves those fixed.
         """
-        X = self._new_rows(X)
-        votes = 2.0 * self.transduction_ - 1
+        X, votes = self._new_rows(X), self._votes
+        votes = 2.0 * self.transduction_ - 1 if votes is None else votes
+        return 2 * self.alpha * self._similarity_times(X, votes) - 1
+
+    def _scores_of_new_rows(self, X: MatrixLike) -> Array:
+        """The best relaxed f of each new row, with the others' held fixed."""
+        f = np.column_stack([self.scores_, np.ones(len(self.scores_))])
+        sums = 4 * self.alpha * self._similarity_times(self._new_rows(X), f)
+        return (sums[:, :-1] - 1).clip(0) / sums[:, -1:].clip(1)
+
+    def _similarity_times(self, X: Matrix, weights: Array) -> Array:
         if self.width_ is None:
             check_similarity(X, training=False)
-            return 2 * self.alpha * (X @ votes) - 1
-        pull = rbf_times(X, self._rows, self.width_, votes)
-        return 2 * self.alpha * pull - 1
+            return X @ weights
+        return rbf_times(X, self._rows, self.width_, weights)
 
     def _check_parameters(self) -> None:
         check_weight(self.alpha, "alpha")
@@ -273,3 +294,9 @@ class WELL(MultiLabelClassifier):
         tags.input_tags.pairwise = precomputed
         tags.input_tags.positive_only = precomputed
         return tags
+
+
+def _vote_weights(Y: Array, absent: Array) -> Array:
+    """Unknown cells beside a known "no" abstain, and the others make up."""
+    known = (Y == 1) | absent | ~absent.any(axis=1, keepdims=True)
+    return known * len(Y) / known.sum(axis=0).clip(1)

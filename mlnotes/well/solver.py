@@ -44,14 +44,21 @@ def complete_label(
     alpha: float,
     beta: float,
     solve: BoxSolver,
+    absent: Array,
 ) -> tuple[Array, Array]:
-    """Return the relaxed f of one label, and the completed column."""
+    """Return the relaxed f of one label, and the completed column.
+
+    f is held at 0 on the rows where the label is known to be ``absent``.
+    """
     f, costs = np.zeros(len(y)), np.ones(len(y))
     for K, rows in zip(similarities, blocks, strict=True):
         if K is not None:
-            relaxed = solve(*as_box_qp(y[rows], K, alpha, beta))
+            (Q, p), free = as_box_qp(y[rows], K, alpha, beta), ~absent[rows]
+            if not free.all():
+                Q, p = Q[np.ix_(free, free)], p[free]
             # Solver noise must not split rows that tie.
-            f[rows] = relaxed.solution.round(7)
+            f[rows[free]] = solve(Q, p).solution.round(7)
             costs[rows] = entry_costs(f[rows], y[rows], K, alpha, beta)
+    costs[absent] = np.inf
     chosen = f >= best_threshold(f, costs)
     return f, chosen | (y == 1)

@@ -152,7 +152,7 @@ def test_new_rows_gain_from_their_known_labels(groups, observed):
         sparse.csr_matrix,
         lambda Y: 2 * Y - 1,
         lambda Y: Y > 0,
-        lambda Y: np.where(Y == 1, 1, np.nan),
+        lambda Y: np.where((Y == 0) & Y.any(axis=1)[:, None], np.nan, Y),
         lambda Y: pd.DataFrame(Y, index=np.arange(len(Y))[::-1]),
     ],
 )

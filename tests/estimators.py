@@ -1,0 +1,19 @@
+"""Every public estimator, for the tests of what holds for them all."""
+
+import pytest
+
+from mlnotes import MLLRC, MLLRCCV, WELL, LabelCompleter, baselines
+
+KINDS = [MLLRC, MLLRCCV, WELL, LabelCompleter]
+KINDS += [getattr(baselines, name) for name in baselines.__all__]
+COMPLETERS = [WELL, LabelCompleter] + [
+    getattr(baselines, name)
+    for name in (
+        *("BiasedSVM", "DoNothing", "EASE", "ElkanNoto", "IterativeSVM"),
+        *("LabelFrequency", "PUMatrixCompletion", "WELLMinus"),
+    )
+]
+FEATURELESS = [baselines.DoNothing, baselines.EASE, baselines.LabelFrequency]
+
+every_estimator = pytest.mark.parametrize("kind", KINDS)
+every_completer = pytest.mark.parametrize("kind", COMPLETERS)
