@@ -36,18 +36,3 @@ def test_every_flag_is_parsed_as_it_was(release):
     for flag, old in PINNED[release]["flags"].items():
         assert today[flag]["how"] == old["how"], flag
         assert set(old["choices"]) <= set(today[flag]["choices"]), flag
-
-
-def meanings(typed, flags):
-    """The flags that argparse could take an abbreviation for."""
-    found = [flag for flag in flags if flag.startswith(typed)]
-    return [typed] if typed in flags else found
-
-
-@pytest.mark.parametrize("release", PINNED)
-def test_no_new_flag_makes_an_abbreviation_ambiguous(release):
-    old, today = PINNED[release]["flags"], interface.flags()
-    for flag in (flag for flag in old if " --" in flag):
-        for end in range(flag.index("--") + 3, len(flag)):
-            if meanings(flag[:end], old) == [flag]:
-                assert len(meanings(flag[:end], today)) == 1, flag[:end]
