@@ -1,25 +1,28 @@
 """Files: their size limits, reading each once, and writing all or none."""
 
 import bz2
+import codecs
 import gzip
 import io
+import math
 import os
 import re
 import secrets
-import shutil
 import signal
+import socket
 import tempfile
 import threading
-import warnings
+import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
-import chardet
+import charset_normalizer
+import psutil
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -34,8 +37,10 @@ MAX_TABLE_CELLS = 100_000_000
 MAX_TAGS = 50_000
 
 PACKED_SUFFIXES = (".gz", ".bz2")
-# Other code pages cannot be told apart reliably, so the user names them.
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
+# The encodings that are guessed. Of two that fit alike, the earlier is taken.
+_ENCODINGS = """ascii utf_8 utf_32 utf_16 utf_16_le utf_16_be cp1252 cp1251
+cp1250 gb18030 cp932 cp949 cp950 cp1253 cp1254 cp1255 cp1256 cp874""".split()  # noqa: SIM905
+_ADVICE = "save the file as UTF-8, or name its encoding with encoding=."
 
 
 @dataclass
@@ -50,8 +55,72 @@ class Source:
         return read_bytes(self.path)
 
     @cached_property
+    def codec(self) -> str:
+        """The encoding, as given or guessed, with its byte order."""
+        try:
+            name = codecs.lookup(self.encoding or _guess(self.raw)).name
+        except LookupError as error:
+            raise self.fault(f"encoding={self.encoding!r}: {error}.") from None
+        if name in ("utf-16", "utf-32"):
+            is_big = self.raw.startswith("\ufeff".encode(f"{name}-be"))
+            return f"{name}-{'be' if is_big else 'le'}"
+        return name.removesuffix("-sig")
+
+    @cached_property
     def text(self) -> str:
-        return decode(self.raw, self.path, self.encoding)
+        """The text, with its line ends but no byte-order mark."""
+        try:
+            text = self.raw.decode(self.codec).lstrip("\ufeff")
+        except UnicodeDecodeError as error:
+            before = self.raw[: error.start].decode(self.codec, "replace")
+            raise self.fault(
+                f"byte 0x{self.raw[error.start]:02x} is not {self.codec} "
+                f"text; {_ADVICE}",
+                before.count("\n") + 1,
+            ) from None
+        except (LookupError, UnicodeError) as error:
+            raise self.fault(f"encoding={self.encoding!r}: {error}.") from None
+        if "\0" in text and not self.encoding:
+            raise self.fault(
+                f"a zero byte: this is damaged, or is not {self.codec} text; "
+                f"{_ADVICE}",
+                text.count("\n", 0, text.index("\0")) + 1,
+            )
+        if not text or text.isspace():
+            raise self.fault("the file is empty.")
+        return text
+
+    @property
+    def note(self) -> str:
+        """Name any encoding but UTF-8 in which the file has been read."""
+        if "text" not in vars(self) or self.codec in ("ascii", "utf-8"):
+            return ""
+        if self.encoding or self.codec.startswith("utf"):
+            return f"The encoding is {self.codec}."
+        word = re.search(r"\w{0,10}[^\0-~][^\s,;]{0,10}|$", self.text)
+        return (
+            f"The encoding is taken to be {self.codec}, which gives "
+            f"{shown(word[0] if word else '')}; if that is wrong, use "
+            "encoding=."
+        )
+
+    def splice(self, edits: Iterable[tuple[int, int, str]]) -> bytes:
+        """Return the file with ``text[start:stop]`` replaced, for each edit.
+
+        All other bytes are copied, so a wrong `codec` cannot change them.
+        """
+
+        def size(start: int, stop: int | None) -> int:
+            return len(self.text[start:stop].encode(self.codec))
+
+        pieces, copied, done = [], 0, 0
+        at = len(self.raw) - size(0, None)  # past the byte-order mark
+        for start, stop, new in sorted(edits):
+            at += size(done, start)
+            pieces += [self.raw[copied:at], new.encode(self.codec)]
+            copied = at = at + size(start, stop)
+            done = stop
+        return b"".join([*pieces, self.raw[copied:]])
 
     @cached_property
     def lines(self) -> list[str]:
@@ -157,51 +226,29 @@ def read_bytes(path: PathLike) -> bytes:
     return raw
 
 
-def decode(raw: bytes, path: PathLike, encoding: str | None = None) -> str:
-    """Return the text, with its line ends but no byte-order mark.
-
-    Without ``encoding`` it is taken for Unicode or, with a warning, for
-    Windows-1252.
-    """
-    name = encoding or _guess_encoding(raw)
-    advice = "save the file as UTF-8, or name its encoding with encoding=."
-    try:
-        text = raw.decode(name).lstrip("\ufeff")
-    except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode(name, "replace")
-        cause = f"byte 0x{error.object[error.start]:02x} is not {name} text"
-        raise fault(
-            path, f"{cause}; {advice}", before.count("\n") + 1
-        ) from None
-    except (LookupError, UnicodeError) as error:
-        raise fault(path, f"encoding={name!r}: {error}.") from None
-    if "\0" in text and not encoding:
-        raise fault(
-            path,
-            f"a zero byte: this is damaged, or is not {name} text; {advice}",
-            text.count("\n", 0, text.index("\0")) + 1,
-        )
-    if not text or text.isspace():
-        raise fault(path, "the file is empty.")
-    is_unicode = name.lower().startswith("utf")
-    if not (encoding or is_unicode) and (odd := re.search("[^\0-~]", text)):
-        line = text.count("\n", 0, odd.start()) + 1
-        start = max(text.rfind("\n", 0, odd.start()) + 1, odd.start() - 10)
-        sample = shown(text[start : odd.end() + 10].splitlines()[0])
-        cause = f"not UTF-8, so read as {name}, which gives {sample}"
-        warning = fault(path, f"{cause}; if that is wrong, {advice}", line)
-        warnings.warn(str(warning), stacklevel=2)
-    return text
-
-
-def _guess_encoding(raw: bytes) -> str:
-    # chardet would take "BMI," for a bitmap, obey a charset= that a cell only
-    # quotes, and read a last "é" as UTF-8 that was cut short.
-    plain = raw.lower().replace(b"=", b" ") + b"    "
-    found = chardet.detect(
-        plain, max_bytes=len(plain), include_encodings=_ENCODINGS.split()
+def _guess(raw: bytes) -> str:
+    """Return the encoding that gives the least garbled text."""
+    matches = charset_normalizer.from_bytes(
+        raw,
+        steps=8,
+        chunk_size=8192,
+        threshold=math.inf,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,  # a cell may only quote a charset=
     )
-    return found["encoding"] or "utf-8"  # none, for what looks binary
+
+    # The library's own order goes by language, which a table shows too little
+    # of: it takes French for cp1250, and some UTF-8 for a code page.
+    def cost(match: charset_normalizer.CharsetMatch) -> tuple[float, int]:
+        place = min(map(_ENCODINGS.index, match.could_be_from_charset))
+        if match.bom:
+            return -1, place
+        if _ENCODINGS[place].startswith(("ascii", "utf")) and b"\0" not in raw:
+            # Any line of UTF-16 has a zero byte.
+            return -1 if place < 2 else math.inf, place
+        return match.chaos - 0.02 * (_ENCODINGS[place] == "cp1252"), place
+
+    return _ENCODINGS[min(map(cost, matches), default=(0, 1))[1]]
 
 
 def _drain(stream: io.BufferedIOBase, path: PathLike) -> bytes:
@@ -256,10 +303,19 @@ def check_outputs(
 
 
 class Drafts:
-    """Files that are written under other names until all are complete."""
+    """Files that are written under other names until all are complete.
 
-    def __init__(self) -> None:
+    Nobody may read them who may not read every file of ``private_as``.
+    """
+
+    def __init__(self, private_as: Iterable[PathLike] = ()) -> None:
         self.paths: dict[Path, PathLike] = {}
+        self.allowed = 0o777
+        for path in filter(Path.is_file, map(_resolve, private_as)):
+            mode = path.stat().st_mode
+            self.allowed &= (
+                0o700 | 0o070 * bool(mode & 0o040) | 0o007 * bool(mode & 0o004)
+            )
 
     @contextmanager
     def open(self, path: PathLike) -> Iterator[BinaryIO]:
@@ -270,11 +326,14 @@ class Drafts:
                     yield stream
                 return
             target = _resolve(path)
-            draft = target.with_name(f".mlnotes-{secrets.token_hex(6)}.tmp")
+            _remove_abandoned_drafts(target.parent)
+            name = f"{_draft_prefix()}{os.getpid()}-{secrets.token_hex(4)}.tmp"
+            draft = target.with_name(name)
             self.paths[draft] = path
-            with draft.open("xb") as stream:
+            create = partial(os.open, mode=0o666 & self.allowed)
+            with open(draft, "xb", opener=create) as stream:
                 if target.exists():
-                    shutil.copymode(target, draft)
+                    draft.chmod(target.stat().st_mode & self.allowed)
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
@@ -286,10 +345,26 @@ class Drafts:
                 draft.replace(_resolve(self.paths[draft]))
 
 
+def _draft_prefix() -> str:
+    return f".mlnotes-{zlib.crc32(socket.gethostname().encode()):x}-"
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Remove the drafts of runs that were killed."""
+    for draft in folder.glob(".mlnotes-*.tmp"):
+        with suppress(OSError):
+            if ours := re.match(rf"{_draft_prefix()}(\d+)-", draft.name):
+                is_abandoned = not psutil.pid_exists(int(ours[1]))
+            else:  # another machine's, whose processes cannot be seen
+                is_abandoned = time.time() - draft.stat().st_mtime > 3600
+            if is_abandoned:
+                draft.unlink()
+
+
 @contextmanager
-def all_or_none() -> Iterator[Drafts]:
+def all_or_none(*, private_as: Iterable[PathLike] = ()) -> Iterator[Drafts]:
     """Rename the drafts when the block ends; if it fails, remove them."""
-    drafts = Drafts()
+    drafts = Drafts(private_as)
     with _exiting_on_signals():
         try:
             yield drafts

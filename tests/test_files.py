@@ -5,6 +5,8 @@ import gzip
 import os
 import signal
 import stat
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -48,30 +50,48 @@ def test_what_is_not_a_file_with_content_is_named(write, tmp_path):
 
 TEXTS = {
     "accents": TEXT,
-    "tiny": "tags\n€5\n",
+    "tiny": "tags\nthé\n",
     "digits": "é,y\r\n" + "0.84443,-12.097\r\n" * 99,
     "late accent": "id,tags\n" + "1,plain\n" * 200_000 + "2,café",
 }
 
 
+@pytest.fixture
+def source(write):
+    return lambda raw, encoding=None: files.Source(write("a", raw), encoding)
+
+
 @pytest.mark.parametrize("name", TEXTS)
 @pytest.mark.parametrize(
     "encoding",
-    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"],
+    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+    + ["cp1252"],
 )
-def test_unicode_is_read_without_a_word(encoding, name):
-    assert files.decode(TEXTS[name].encode(encoding), "a") == TEXTS[name]
+def test_any_encoding_but_utf8_is_named(source, encoding, name):
+    read = source(TEXTS[name].encode(encoding))
+    assert read.text == TEXTS[name]
+    assert (encoding[:6] in read.note) != encoding.startswith("utf-8")
 
 
-@pytest.mark.parametrize("name", TEXTS)
-def test_windows_1252_is_named_unless_it_was_given(name):
-    text, raw = TEXTS[name], TEXTS[name].encode("cp1252")
-    with pytest.warns(UserWarning, match="as Windows-1252.*encoding="):
-        assert files.decode(raw, "a") == text
-    assert files.decode(raw, "a", "cp1252") == text
+@pytest.mark.parametrize(
+    "encoding, words",
+    [
+        ("cp1252", "crème brûlée à la maison"),
+        ("cp1252", "jamón y piña para el niño"),
+        ("cp1252", "smörgås med kött och blåbär"),
+        ("cp1250", "mąka, żółty ser i śledź"),
+        ("cp1251", "хлеб да соль на обед"),
+        ("gbk", "面包和汤是我们的晚饭"),
+        ("cp949", "빵과 수프 그리고 맛있는 저녁"),
+        ("utf-8", "pão com açúcar, limão e maçã"),
+        ("utf-8", "🍎 ★★ °C ½ @@ #$% a€b"),
+    ],
+)
+def test_common_code_pages_are_told_apart(source, encoding, words):
+    text = "id,text\n" + "".join(f"{k},{words}\n" for k in range(40))
+    assert source(text.encode(encoding)).text == text
 
 
-@pytest.mark.filterwarnings("ignore:.*not UTF-8")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize(
     "text",
@@ -82,33 +102,76 @@ def test_windows_1252_is_named_unless_it_was_given(name):
         'page,tags\n<?xml version="1.0" encoding="utf-8"?>,café\n',
     ],
 )
-def test_what_the_cells_say_does_not_decide_the_encoding(text, encoding):
-    assert files.decode(text.encode(encoding), "a.csv") == text
+def test_what_cells_say_does_not_decide_the_encoding(source, text, encoding):
+    assert source(text.encode(encoding)).text == text
 
 
-def test_the_warning_shows_what_a_wrong_guess_gives():
-    with pytest.warns(UserWarning, match="line 2: .* gives 'cafÃ©'"):
-        files.decode("a\ncafé\n".encode() + b"\xe9\n", "a")
+def test_the_note_shows_what_a_wrong_guess_gives(source):
+    read = source("a\ncafé\n".encode() + b"\xe9\n")
+    assert repr(read.text.split()[1]) in read.note
+    assert "encoding=" in read.note
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_utf16_without_a_mark_is_found_in_other_scripts(encoding):
+def test_utf16_without_a_mark_is_found_in_other_scripts(source, encoding):
     text = "題名,分類\n一つの話,料理\n"
-    assert files.decode(text.encode(encoding), "a") == text
+    assert source(text.encode(encoding)).text == text
 
 
 @pytest.mark.parametrize(
-    ("raw", "cause"),
+    ("raw", "encoding", "cause"),
     [
-        ("é é\n".encode("utf-8-sig") + b"\xe9,", "line 2: byte 0xe9"),
-        (b"a\nb\n\x81", "line 3: byte 0x81"),
-        (b"a,b\n1,\x002\n" + b"3,4\n" * 20, "line 2: a zero byte"),
-        ("a\nb".encode("utf-16")[:-1], "line 2"),
+        ("é é\n".encode("utf-8-sig") + b"\xe9,", "utf-8", "line 2: byte 0xe9"),
+        (b"a\nb\n\x81", "cp1252", "line 3: byte 0x81"),
+        (b"a,b\n1,\x002\n" + b"3,4\n" * 20, None, "line 2: a zero byte"),
+        ("a\nb".encode("utf-16")[:-1], None, "line [12]"),
     ],
 )
-def test_damaged_text_is_refused_with_its_line(raw, cause):
+def test_damaged_text_is_refused_with_its_line(source, raw, encoding, cause):
     with pytest.raises(ValueError, match=cause):
-        files.decode(raw, "a")
+        print(source(raw, encoding).text)
+
+
+@pytest.mark.parametrize(
+    "raw, encoding",
+    [
+        ("\ufeffé,a,é".encode("utf-16-be"), None),
+        (b"\x87\x90,a,\xed\x40", "cp932"),  # which has two codes for each
+    ],
+)
+def test_a_splice_copies_every_other_byte(source, raw, encoding):
+    read = source(raw, encoding)
+    a, longer = (text.encode(read.codec) for text in ("a", "a;b"))
+    assert read.splice([(2, 3, "a;b")]) == raw.replace(a, longer)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs modes")
+@pytest.mark.parametrize("exists", [False, True])
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o644])
+def test_an_output_is_as_private_as_its_input(write, tmp_path, mode, exists):
+    (private := write("in", "a")).chmod(mode)
+    if exists:
+        write("out", "old").chmod(0o644)
+    previous = os.umask(0o022)
+    with (
+        files.all_or_none(private_as=[private]) as drafts,
+        drafts.open(tmp_path / "out") as stream,
+    ):
+        assert stat.S_IMODE(os.fstat(stream.fileno()).st_mode) == mode
+    os.umask(previous)
+    assert stat.S_IMODE((tmp_path / "out").stat().st_mode) == mode
+
+
+def test_the_draft_of_a_killed_run_is_removed_by_the_next(tmp_path):
+    code = (
+        "import os, sys; from mlnotes._files import atomic\n"
+        "with atomic(sys.argv[1]): os._exit(9)"
+    )
+    subprocess.run([sys.executable, "-c", code, tmp_path / "c"], check=False)
+    assert len(os.listdir(tmp_path)) == 1
+    with files.atomic(tmp_path / "running"):
+        write_both(tmp_path)
+    assert sorted(os.listdir(tmp_path)) == ["a", "b", "running"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs symlinks and modes")

@@ -1,6 +1,7 @@
 """Read a file with the reader that its name or its content calls for."""
 
 import inspect
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -52,8 +53,8 @@ def read(
     sparse_labels : bool
         Whether ``Y`` is a CSR array.
     **options
-        For every text format: ``encoding``, if it is not UTF-8, UTF-16 or
-        Windows-1252.
+        For every text format: ``encoding``. Without it, the guess of a code
+        page such as Windows-1252 is named in a warning.
 
         For ARFF: ``xml``, Mulan's label file, if it is not beside the data
         under the same name; ``labels``, their names, or their number as
@@ -68,7 +69,8 @@ def read(
         For tables: ``labels``, ``tags``, ``id_column``, ``text``,
         ``categorical`` and ``ignore`` name columns; ``delimiter``,
         ``tag_separator``, ``decimal``, ``header_row``, ``sheet``,
-        ``drop_marks`` and ``minus_one`` say how the file is written.
+        ``drop_marks``, ``minus_one`` and ``quoting`` say how the file is
+        written.
 
     Returns
     -------
@@ -94,9 +96,12 @@ def read(
            [0, 1, 0]])
     """
     source = Source(path, options.pop("encoding", None))
-    return read_source(
+    data, _ = read_source(
         source, test=test, sparse_labels=sparse_labels, **options
-    )[0]
+    )
+    if source.note and not (source.encoding or source.codec.startswith("utf")):
+        warnings.warn(str(source.fault(source.note)), stacklevel=2)
+    return data
 
 
 def read_source(

@@ -29,6 +29,9 @@ _DATE = re.compile(
 )
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\u200b\u2060\ufeff\u00ad]")
 _SIGNED_NUMBER = re.compile(r"[-+](\d[\d.,]*|[.,]\d+)?([eE][-+]?\d+)?%?")
+_MATES = dict(zip("([{<", ")]}>", strict=True))
+_QUOTES = "\"'`“”‘’«»"
+STRAY_MARKS = "()[]{}<>" + _QUOTES + "\\"
 _GUARD = re.compile(f"^'(?=\\s*[{re.escape(_FORMULA_STARTS)}])")
 
 
@@ -75,7 +78,8 @@ def usual_spellings(values: Iterable[str]) -> dict[str, str]:
     >>> usual_spellings(["Sea", "sea", "sea"])
     {'sea': 'sea', 'Sea': 'sea'}
     """
-    keys = {value: fold(value) for value, _ in Counter(values).most_common()}
+    common = (value for value, _ in Counter(values).most_common())
+    keys = {v: fold(v) for v in sorted(common, key=has_stray_marks)}
     known, usual = set(keys.values()), dict[str, str]()
     for value in keys:
         # Capitals with a second lower case, which counts only if it is used.
@@ -85,6 +89,10 @@ def usual_spellings(values: Iterable[str]) -> dict[str, str]:
                 keys[value] = fold(other)
         # So does the full stop that ends a list.
         if (bare := keys[value].removesuffix(".")) and bare in known:
+            keys[value] = bare
+        # And a quote or bracket that was left over.
+        bare = keys[value].strip(STRAY_MARKS)
+        if bare != keys[value] and bare in known and has_stray_marks(value):
             keys[value] = bare
     return {
         value: usual.setdefault(key, " ".join(value.split()))
@@ -105,6 +113,24 @@ def flag(cell: str) -> float | None:
 def is_date(cell: str) -> bool:
     """Say whether a cell is a date, in any common spelling."""
     return _DATE.fullmatch(cell) is not None
+
+
+def has_stray_marks(tag: str) -> bool:
+    """Say whether a tag ends in a quote, two brackets or one without a mate.
+
+    >>> [has_stray_marks(t) for t in ("[a", "'a'", "Go (game)", "[a]", ":)")]
+    [True, True, False, False, False]
+    """
+    first, last = tag[:1], tag[-1:]
+    if first not in STRAY_MARKS and last not in STRAY_MARKS:
+        return False
+    if not re.search(r"\w", tag) or re.fullmatch(r"'\d\w+|.*\d[\"']", tag):
+        return False
+    if first in _MATES:
+        return tag[1] in STRAY_MARKS or _MATES[first] not in tag
+    if openings := [a for a, b in _MATES.items() if b == last]:
+        return openings[0] not in tag
+    return first in _QUOTES or last in _QUOTES + "\\"
 
 
 def quoted(values: Sequence[str], most: int = 6) -> str:

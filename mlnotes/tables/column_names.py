@@ -26,6 +26,10 @@ _TITLE = frozenset(
     """title name headline subject titel titre título название 标题
     タイトル""".split()  # noqa: SIM905
 )
+_PROPERTIES = frozenset(
+    """active available published featured visible hidden deleted archived
+    approved verified reviewed checked done sold""".split()  # noqa: SIM905
+)
 _ID = frozenset({"id", "uuid", "guid", "identifier"})
 _MAYBE_ID = frozenset(
     """item key sku isbn doi pmid asin no nr number nummer index row code ref
@@ -117,3 +121,15 @@ def is_feature(name: str) -> bool:
         and found[0] in starts
         and (numbered or len(found[0]) > 1)
     )
+
+
+def family(name: str) -> str:
+    """Return the first word, which "cats.sea" and "cats.sun" share."""
+    return next(iter(words(name)), name)
+
+
+def is_property(name: str) -> bool:
+    """Say whether the name is one like "in_stock", "is_new" or "Sold?"."""
+    found = words(name)
+    starts = len(found) > 1 and found[0] in {"is", "has", "in", "on"}
+    return starts or name.endswith("?") or name.lower() in _PROPERTIES

@@ -23,7 +23,7 @@ from mlnotes.tables.cells import (
 from mlnotes.tables.label_matrix import is_flags
 from mlnotes.tables.layout import Table
 from mlnotes.tables.numbers import looks_numeric, read_numbers
-from mlnotes.tables.tag_cells import looks_like_tags
+from mlnotes.tables.style_learning import looks_like_tags
 
 Columns: TypeAlias = str | int | Sequence[str | int] | None
 

@@ -1,17 +1,17 @@
-"""CSV and TSV, read and written."""
+"""CSV and TSV: read, written, and edited in place."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import zip_longest
+from itertools import accumulate
 from typing import Any, BinaryIO
 
 from mlnotes import _files as files
-from mlnotes._files import PathLike, check_limit, fault
+from mlnotes._checks import check_choice
+from mlnotes._files import Source, check_limit
 from mlnotes.tables import column_names
 from mlnotes.tables.cells import guard
 from mlnotes.tables.grid import Grid
@@ -26,26 +26,38 @@ _NAMED = {
     "space": " ",
     "none": ONE_COLUMN,
 }
+# A cell's quoted part, under each way of writing a quote inside it.
+_IN_QUOTES = {
+    "csv": r'(?:"[^"]*(?:""[^"]*)*")?',
+    "backslash": r'(?:"(?:[^"\\]|\\[\s\S]|"")*")?',
+    "none": "",
+}
 _SAMPLE = 2_000_000
 
 
-def read_delimited(text: str, path: PathLike, delimiter: str | None) -> Grid:
-    """Split text into rows and cells, finding the delimiter if not given."""
+def read_delimited(
+    source: Source, delimiter: str | None, quoting: str | None = None
+) -> Grid:
+    """Split text into rows and cells, finding the dialect if not given."""
+    text, path, start = source.text, source.path, 0
+    if quoting is not None:
+        check_choice(quoting, "quoting", _IN_QUOTES)
     breaks = max(text.count("\n"), text.count("\r"))
     # Only a quoted cell can hold line breaks that do not start a row.
     lines_per_row = 10 if '"' in text else 2
     check_limit(path, breaks // lines_per_row, files.MAX_TABLE_ROWS, "rows")
     if hint := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
-        delimiter, text = delimiter or hint[1], text[hint.end() :]
+        delimiter, start = delimiter or hint[1], hint.end()
     previous_limit = csv.field_size_limit(files.MAX_BYTES)
     try:
         delimiter = _named(delimiter) if delimiter else _sniff(text[:_SAMPLE])
         check_limit(
             path, text.count(delimiter), files.MAX_TABLE_CELLS, "cells"
         )
-        newline = "\r\n" if "\r\n" in text[:_SAMPLE] else "\n"
-        grid = Grid(path, delimiter=delimiter, newline=newline)
-        _read_rows(text, grid)
+        lines = io.StringIO(text[start:], newline="").readlines()
+        grid = Grid(source, "csv", delimiter=delimiter)
+        grid.quoting = quoting or _find_quoting(text, lines, delimiter)
+        _read_rows(lines, start, grid, is_guess=quoting is None)
     finally:
         csv.field_size_limit(previous_limit)
     return grid
@@ -61,32 +73,73 @@ def _named(delimiter: str) -> str:
     return delimiter
 
 
-def _read_rows(text: str, grid: Grid) -> None:
-    delimiter, path = grid.delimiter, grid.path
-    lines = io.StringIO(text, newline="").readlines()
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    if delimiter == "\t" and not _is_quoted_properly(lines, delimiter):
-        # Many programs write TSV with no quoting, and quotes are then text.
-        reader = csv.reader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
-        grid.has_quoting = False
-    start = 0
+def _find_quoting(text: str, lines: list[str], delimiter: str) -> str:
+    if (
+        '\\"' in text
+        and not _is_quoted_properly(lines, delimiter)
+        and _is_quoted_properly(list(map(_unescape, lines)), delimiter)
+    ):
+        return "backslash"
+    if delimiter != "\t":
+        return "csv"
+    # Many programs write TSV with no quoting, and quotes are then text.
+    counts = {line.count("\t") for line in lines if line.strip()}
+    is_regular = len(counts) == 1 and any(
+        line.count('"') % 2 for line in lines
+    )
+    is_quoted = _is_quoted_properly(lines, delimiter) and not is_regular
+    return "csv" if is_quoted else "none"
+
+
+def _unescape(line: str) -> str:
+    """Rewrite the escapes of Spark and MySQL as CSV has them."""
+    return re.sub(r'\\(["\\])', lambda m: m[1] * (1 + (m[1] == '"')), line)
+
+
+def _read_rows(
+    lines: list[str], offset: int, grid: Grid, *, is_guess: bool
+) -> None:
+    delimiter, is_quoted = grid.delimiter, grid.quoting != "none"
+    starts = list(accumulate(map(len, lines), initial=offset))
+    ends = [len(line) - len(line.rstrip("\r\n")) for line in lines]
+    if grid.quoting == "backslash":
+        lines = list(map(_unescape, lines))
+    reader = csv.reader(
+        lines,
+        delimiter=delimiter,
+        skipinitialspace=True,
+        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+    )
+    first = 0
     for row in reader:
-        end = reader.line_num
-        # A quote left open would swallow the rows below it without a word.
-        suspect = end - start > 1 or end == len(lines)
-        suspect &= grid.has_quoting
-        if suspect and not _is_quoted_properly(lines[start:end], delimiter):
-            _refuse_open_quote(lines[start:end], path, start + 1)
-        grid.add(row, start + 1, "".join(lines[start:end]).rstrip("\r\n"))
-        start = end
+        last = reader.line_num
+        # A stray quote would swallow the rows below it without a word.
+        if is_quoted and (last - first > 1 or last == len(lines)):
+            _check_quotes(lines[first:last], row, grid, first + 1, is_guess)
+        span = starts[first], starts[last] - ends[last - 1]
+        grid.add(row, first + 1, span)
+        first = last
 
 
-def _refuse_open_quote(lines: list[str], path: PathLike, line: int) -> None:
-    if len(lines) > 1 or lines[0].count('"') % 2:
-        raise fault(
-            path,
-            'a quote (") opens a cell and is not closed; close it, or write '
-            'a quote inside a quoted cell as "".',
+def _check_quotes(
+    lines: list[str], row: list[str], grid: Grid, line: int, is_guess: bool
+) -> None:
+    may_be_open = len(lines) > 1 or lines[0].count('"') % 2
+    if may_be_open and not _is_quoted_properly(lines, grid.delimiter):
+        raise grid.source.fault(
+            'a quote (") opens a cell and is not closed; close it, write a '
+            "quote inside a quoted cell as \"\", or use quoting='none' if "
+            "quotes are text.",
+            line,
+        )
+    # In prose, a space follows a comma.
+    tight = re.compile(re.escape(grid.delimiter) + "(?! )")
+    are_rows = all(len(tight.findall(t)) >= len(row) - 1 for t in lines)
+    if is_guess and are_rows and len(lines) > 1 < len(row):
+        raise grid.source.fault(
+            f'a quote (") joins {len(lines)} lines that each look like a '
+            "row; use quoting='none' if quotes are text, or quoting='csv' if "
+            "this is one cell.",
             line,
         )
 
@@ -152,38 +205,37 @@ def write_delimited(
         line.truncate()
 
 
-def write_like(
-    stream: BinaryIO, rows: list[list[str]], grid: Grid, delimiter: str | None
-) -> None:
-    """Write the rows of a grid as it was saved, or with another delimiter.
-
-    With its own delimiter, a cell that has not changed keeps its quoting.
-    """
-    if grid.for_excel:  # without the mark, Excel misreads UTF-8
-        stream.write(codecs.BOM_UTF8)
-    own = "," if grid.delimiter in ("", ONE_COLUMN) else grid.delimiter
-    delimiter = delimiter or own
-    if delimiter != grid.delimiter:
-        return write_delimited(stream, rows, delimiter, grid.newline)
+def edit_delimited(grid: Grid, i: int, changes: dict[int, str]) -> str:
+    """Return a row as it is written, with the new text of some cells."""
+    line, delimiter = grid.written(i), grid.delimiter
     mark = re.escape(delimiter)
-    in_quotes = r'(?: *"[^"]*(?:""[^"]*)*")?' * grid.has_quoting
-    cell = re.compile(rf"{mark}({in_quotes}[^{mark}]*)")
-    for new, old, line in zip(rows, grid.rows, grid.written, strict=True):
-        written = cell.findall(delimiter + line)
-        if len(written) != len(old):  # spaces as delimiters merge
-            old = written = []
-        cells = [
-            _like(guard(text), was, raw, grid)
-            for text, was, raw in zip_longest(new, old, written, fillvalue="")
-        ]
-        stream.write((delimiter.join(cells) + grid.newline).encode())
+    cell = re.compile(rf"{mark}( *)({_IN_QUOTES[grid.quoting]}[^{mark}]*)")
+    cells = cell.findall(delimiter + line)
+    cells += [("", "")] * (max(changes) + 1 - len(cells))
+    for j, text in changes.items():
+        spaces, old = cells[j]
+        cells[j] = spaces, _quoted_like(text, old, grid)
+    return delimiter.join(map("".join, cells))
 
 
-def _like(text: str, was: str, raw: str, grid: Grid) -> str:
-    """Write a cell as before if it is unchanged, and else quoted as before."""
-    if text == was:
-        return raw
-    needs_quotes = any(mark in text for mark in grid.delimiter + "\r\n")
-    if grid.has_quoting:
-        needs_quotes |= '"' in text or raw.lstrip(" ").startswith('"')
-    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+def _quoted_like(text: str, old: str, grid: Grid) -> str:
+    breaks_row = any(mark in text for mark in grid.delimiter + "\r\n")
+    if grid.quoting == "none":
+        if breaks_row:
+            raise ValueError(f"{text!r} needs quotes, and the file has none.")
+        return text
+    # Quotes inside a bare cell are text, where the file has them so.
+    is_bare = '"' in old or (
+        grid.delimiter == "\t" and not _has_quoted_cell(grid)
+    )
+    needs_quotes = breaks_row or ('"' in text and not is_bare)
+    if not (needs_quotes or '"' in (old[:1], text[:1])):
+        return text
+    if grid.quoting == "backslash":
+        return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _has_quoted_cell(grid: Grid) -> bool:
+    sample = grid.source.text[:20_000]
+    return f'{grid.delimiter}"' in sample or '\n"' in sample

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from mlnotes import _files as files
-from mlnotes._files import PathLike, check_limit, fault
+from mlnotes._files import PathLike, Source, check_limit, fault
 
-# The new text of cells, by their row and column in a grid.
-Changes: TypeAlias = dict[tuple[int, int], str]
+# The new text of cells, by their row and then their column in a grid.
+Changes: TypeAlias = dict[int, dict[int, str]]
 
 
 class NoTable(ValueError):
@@ -20,43 +20,46 @@ class Grid:
 
     Attributes
     ----------
+    source : Source
+        The file.
+    kind : str
+        "csv" for any delimited text, "xlsx", "json", "jsonl" or "fasttext".
     rows, lines : list
         The cells of each row, and the line or sheet row where it starts.
-    delimiter, newline, for_excel, has_quoting
-        For delimited text: how it was saved, to save it that way again.
-        ``for_excel`` says that it was not plain UTF-8.
-    sheet, workbook
-        For a workbook, the name of the sheet, and the file as it was read.
-    records, keys : list
-        For JSON, the objects, and the way into one for each column.
-    examples : list
-        Objects of another file, which show the type of a column that is new.
-    written : list
-        For text, each row as it stands in the file, without its line end.
-    is_fasttext : bool
-        Whether each row was a line of labels and words.
+    spans : list
+        For text, where each row starts and stops in it, without its line end.
+    delimiter, quoting : str
+        For delimited text, how it was saved.
+    sheet, part : str
+        For a workbook, the name of the sheet, and of its file in the archive.
+    keys : list
+        For JSON, the way into an object for each column.
+    typed : set
+        For JSON, the columns that hold lists, numbers or truth values.
     """
 
-    path: PathLike
+    source: Source
+    kind: str
     rows: list[list[str]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
+    spans: list[tuple[int, int]] = field(default_factory=list)
     delimiter: str = ""
-    newline: str = "\n"
-    for_excel: bool = False
-    has_quoting: bool = True
+    quoting: str = "csv"
     sheet: str = ""
-    workbook: bytes = b""
-    records: list[dict[str, Any]] = field(default_factory=list)
+    part: str = ""
     keys: list[tuple[Any, ...]] = field(default_factory=list)
-    examples: list[dict[str, Any]] = field(default_factory=list)
-    written: list[str] = field(default_factory=list)
-    is_fasttext: bool = False
+    typed: set[int] = field(default_factory=set)
     n_cells: int = 0
+
+    @property
+    def path(self) -> PathLike:
+        """The file's name."""
+        return self.source.path
 
     @property
     def is_keyed(self) -> bool:
         """Whether the format names the columns, and all rows are items."""
-        return bool(self.records) or self.is_fasttext
+        return self.kind not in ("csv", "xlsx")
 
     @property
     def place(self) -> str:
@@ -64,7 +67,13 @@ class Grid:
         sheet = f", sheet {self.sheet!r}" if self.sheet else ""
         return f"{self.path}{sheet}"
 
-    def add(self, row: list[str], line: int, written: str = "") -> None:
+    def written(self, i: int) -> str:
+        """Return a row of a text file as it stands there."""
+        return self.source.text[slice(*self.spans[i])]
+
+    def add(
+        self, row: list[str], line: int, span: tuple[int, int] = (0, 0)
+    ) -> None:
         """Keep a row unless it is empty, and stop at the limits."""
         self.n_cells += len(row)
         check_limit(self.path, len(row), files.MAX_TABLE_COLUMNS, "columns")
@@ -76,7 +85,7 @@ class Grid:
             )
             self.rows.append(row)
             self.lines.append(line)
-            self.written.append(written)
+            self.spans.append(span)
 
     def no_table(self, cause: str, line: int | None = None) -> NoTable:
         """Return the error for a file or sheet without a usable table."""

@@ -1,6 +1,5 @@
-"""JSON Lines, or one JSON array of objects: read, written and edited."""
+"""JSON Lines, or one JSON array of objects: read and written."""
 
-import copy
 import json
 import re
 from collections import Counter
@@ -9,43 +8,60 @@ from itertools import chain, islice
 from typing import Any, BinaryIO, TypeAlias
 
 from mlnotes import _files as files
-from mlnotes._files import PathLike, check_limit, fault
+from mlnotes._files import PathLike, Source, check_limit, fault
 from mlnotes.tables import column_names
-from mlnotes.tables.grid import Changes, Grid
-from mlnotes.tables.tag_styles import parse_list
+from mlnotes.tables.grid import Grid
+from mlnotes.tables.json_editing import members
 
-_Objects: TypeAlias = Iterator[tuple[dict[str, Any], int]]  # with their lines
+# Objects, each with where it starts and stops in the text.
+_Objects: TypeAlias = Iterator[tuple[dict[str, Any], int, int]]
 _BETWEEN = re.compile(r"(?>(?:[\s,\ufeff]+|(?://|```)[^\r\n]*)*)")
 
 
-def read_records(text: str, path: PathLike) -> Grid:
+def read_records(source: Source) -> Grid:
     """Return a grid with a column for each key, and the keys as first row.
 
     A nested object, or a vector of numbers, gives a column for each of its
     entries, named like ``meta.year``.
     """
+    text, path = source.text, source.path
     check_limit(path, text.count("\n{"), files.MAX_TABLE_ROWS, "rows")
-    grid = Grid(path, rows=[[]], lines=[0])
+    grid = Grid(source, "jsonl", rows=[[]], lines=[0], spans=[(0, 0)])
     columns: dict[tuple[Any, ...], int] = {}
-    for record, line in _unwrapped(_objects(text, path)):
+    records: list[dict[str, Any]] = []
+    line, counted = 1, 0
+    for record, start, stop in _unwrapped(text, _objects(text, path)):
+        if not counted and "[" in text[:start]:
+            grid.kind = "json"
+        line, counted = line + text.count("\n", counted, start), start
         cells = {
             columns.setdefault(keys, len(columns)): cell
             for keys, cell in _flatten(record, ())
         }
         row = [cells.get(j, "") for j in range(len(columns))]
-        grid.add(row, line)
-        if len(grid.rows) > len(grid.records) + 1:
-            grid.records.append(record)
+        grid.add(row, line, (start, stop))
+        if len(grid.rows) > len(records) + 1:
+            records.append(record)
     check_limit(
         path, len(grid.rows) * len(columns), files.MAX_TABLE_CELLS, "cells"
     )
     grid.keys = list(columns)
-    _join_choices(grid)
+    _join_choices(grid, records)
+    sample = records[:: len(records) // 1000 + 1]
+    grid.typed = {
+        j
+        for j, keys in enumerate(grid.keys)
+        if any(_is_typed(_get(record, keys)) for record in sample)
+    }
     grid.rows[0] = [".".join(map(str, keys)) for keys in grid.keys]
     return grid
 
 
-def _join_choices(grid: Grid) -> None:
+def _is_typed(value: Any) -> bool:
+    return value is not None and value == value and not isinstance(value, str)
+
+
+def _join_choices(grid: Grid, records: list[dict[str, Any]]) -> None:
     """Make one column of a key that is now a text, now an object of a list.
 
     Label Studio writes one choice as "a", and more as {"choices": [...]}.
@@ -56,7 +72,7 @@ def _join_choices(grid: Grid) -> None:
         if keys[:-1] not in present or parents[keys[:-1]] > 1:
             continue
         inner, outer = grid.keys.index(keys), grid.keys.index(keys[:-1])
-        values = [_get(record, keys[:-1]) for record in grid.records]
+        values = [_get(record, keys[:-1]) for record in records]
         lists = [v[keys[-1]] for v in values if isinstance(v, dict) and v]
         has_text = any(isinstance(value, str) and value for value in values)
         if not has_text or not all(isinstance(each, list) for each in lists):
@@ -69,49 +85,49 @@ def _join_choices(grid: Grid) -> None:
         del grid.keys[inner]
 
 
-def _unwrapped(objects: _Objects) -> _Objects:
+def _unwrapped(text: str, objects: _Objects) -> _Objects:
     """Look inside a lone object like ``{"count": 2, "items": [...]}``."""
     first = list(islice(objects, 2))
     if len(first) == 1:
-        record, line = first[0]
+        record, start, _ = first[0]
         arrays = [
-            value
+            key
             for key, value in record.items()
             if isinstance(value, list)
             and set(map(type, value)) == {dict}
             and not column_names.tag_rank(key)
         ]
         if len(arrays) == 1 and not any(map(column_names.is_text, record)):
-            return ((entry, line) for entry in arrays[0])
+            spans = members(text, members(text, start)[arrays[0]][0])
+            return ((record[arrays[0]][k], *spans[k]) for k in spans)
     return chain(first, objects)
 
 
 def _objects(text: str, path: PathLike) -> _Objects:
     decoder = json.JSONDecoder(strict=False, object_pairs_hook=_no_repeats)
-    position, counted, line = _skip(text, 0), 0, 1
-    end = len(text)
+    position, end = _skip(text, 0), len(text)
     if re.match(r"\[\s*\{", text[position : position + 1000]):
         if not text.rstrip().rstrip("`").rstrip().endswith("]"):
             raise fault(path, "the array is not closed: is it cut short?")
         position, end = _skip(text, position + 1), text.rindex("]")
     while position < end:
-        line += text.count("\n", counted, position)
-        counted = position
+        start = position
         try:
             record, position = decoder.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
             cause = re.sub(
                 "( starting)? at$", "", getattr(error, "msg", str(error))
             )
+            line = text.count("\n", 0, start) + 1
             raise fault(path, f"not valid JSON ({cause}).", line) from None
         if not isinstance(record, dict):
             raise fault(
                 path,
                 'each line must be one object, like {"text": "...", '
                 '"tags": ["a"]}.',
-                line,
+                text.count("\n", 0, start) + 1,
             )
-        yield record, line
+        yield record, start, position
         position = _skip(text, position)
 
 
@@ -151,74 +167,17 @@ def _is_vector(value: Any) -> bool:
     return float in kinds and kinds <= {int, float}
 
 
-def write_records(
-    stream: BinaryIO, records: Iterable[dict[str, Any]], kind: str = "jsonl"
-) -> None:
-    """Write JSON Lines, or for the kind "json" one array."""
+def write_records(stream: BinaryIO, records: Iterable[str], kind: str) -> None:
+    """Write objects as JSON Lines, or for the kind "json" as one array."""
     start, between, end = (
         (b"[\n", b",", b"]\n") if kind == "json" else [b""] * 3
     )
     stream.write(start)
     before = b""
     for record in records:
-        line = json.dumps(record, ensure_ascii=False)
-        stream.write(before + line.encode(errors="backslashreplace"))
+        stream.write(before + record.encode(errors="backslashreplace"))
         before = between + b"\n"
     stream.write(before[-1:] + end)
-
-
-def edit_records(
-    grid: Grid, changes: Changes, tags: dict[int, list[str]] | None
-) -> list[dict[str, Any]]:
-    """Return the objects, each changed value in the type of its column.
-
-    ``tags`` holds what each row gains; it is None for 0/1 columns.
-    """
-    records, models = grid.records.copy(), grid.records + grid.examples
-    examples: dict[int, Any] = {
-        j: _example([_get(record, grid.keys[j]) for record in models])
-        for j in {j for _, j in changes}
-    }
-    for i in {i for i, _ in changes}:  # row 0 holds the keys
-        records[i - 1] = copy.deepcopy(records[i - 1])
-    for (i, j), text in changes.items():
-        old, example = _get(records[i - 1], grid.keys[j]), examples[j]
-        value: Any = text
-        is_list = isinstance(example, list) and text.startswith("[")
-        is_list |= isinstance(old, list)
-        if tags and isinstance(example, dict) and text.startswith('{"'):
-            value = json.loads(text)
-        elif tags and is_list:
-            value = _longer(old, example, tags[i], text)
-        elif not tags and not isinstance(example, str):
-            value = type(example)(1)
-        _put(records[i - 1], grid.keys[j], value)
-    return records
-
-
-def _example(values: list[Any]) -> Any:
-    """Return a value that shows a column's type: a list, if any is one."""
-    filled = [value for value in values if value and value == value]
-    nested = (value for value in filled if isinstance(value, list | dict))
-    return next(chain(nested, filled), 1)
-
-
-def _longer(old: Any, example: Any, tags: list[str], text: str) -> list[Any]:
-    if not isinstance(old, list):
-        old, tags = [], parse_list(text) or tags
-    model = old or (example if isinstance(example, list) else [""])
-    return old + [_like(model[0], tag) for tag in tags]
-
-
-def _like(entry: Any, tag: str) -> Any:
-    if isinstance(entry, dict):
-        return {"name": tag}
-    is_number = isinstance(entry, int) and tag.isdecimal() and tag[0] != "0"
-    return (
-        int(tag)
-        if is_number or (tag == "0" and isinstance(entry, int))
-        else tag
-    )
 
 
 def _get(value: Any, keys: tuple[Any, ...]) -> Any:
@@ -228,11 +187,3 @@ def _get(value: Any, keys: tuple[Any, ...]) -> Any:
         except (LookupError, TypeError):
             return None
     return value
-
-
-def _put(record: Any, keys: tuple[Any, ...], value: Any) -> None:
-    for key in keys[:-1]:
-        if record.get(key) is None:
-            record[key] = {}
-        record = record[key]
-    record[keys[-1]] = value

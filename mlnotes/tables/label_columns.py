@@ -8,7 +8,7 @@ from mlnotes.tables.cells import GAPS, flag, fold, quoted
 from mlnotes.tables.label_matrix import is_flags, wrong_cell
 from mlnotes.tables.layout import Table
 from mlnotes.tables.numbers import looks_numeric
-from mlnotes.tables.tag_cells import is_multivalued, looks_like_tags
+from mlnotes.tables.style_learning import is_multivalued, looks_like_tags
 
 _SETTLE = "name the column of tags with tags=, or the 0/1 columns with labels="
 

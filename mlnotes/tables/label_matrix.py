@@ -1,6 +1,5 @@
 """The label matrix that 0/1 columns or columns of tags hold."""
 
-import re
 from collections import Counter
 
 import numpy as np
@@ -15,6 +14,7 @@ from mlnotes.tables import column_names
 from mlnotes.tables.cells import flag, fold, quoted, usual_spellings
 from mlnotes.tables.layout import Table
 from mlnotes.tables.tag_styles import TagStyle
+from mlnotes.tables.vectors import Vectors
 
 _MINUS_ONE = {"unknown": np.nan, "absent": 0.0}
 
@@ -115,13 +115,14 @@ def read_tags(
             f"column {table.names[j]!r} has no tags; tag some rows first, or "
             "name another column with tags=."
         )
+    if isinstance(style, Vectors):
+        tags = style.names
     if len(tags) > files.MAX_TAGS:
         raise table.fault(
             f"column {table.names[j]!r} has {len(tags):,} different tags, "
             f"more than the limit of {files.MAX_TAGS:,}; check tags= and "
             "tag_separator=."
         )
-    _refuse_vectors(table, j, list(split.values()), tags)
     if merged := [tag for tag in usual if tag != usual[tag]]:
         table.notes.append(
             f"Other spellings were merged, such as {quoted(merged[:1])} into "
@@ -147,15 +148,4 @@ def refuse_tags_as_header(
             "header's line with header_row=, or header_row=0 if there is "
             "no header.",
             table.grid.lines[table.header],
-        )
-
-
-def _refuse_vectors(
-    table: Table, j: int, rows: list[list[str]], tags: list[str]
-) -> None:
-    binary = tags and all(re.fullmatch(r"[01](\.0)?", tag) for tag in tags)
-    if binary and (max(map(len, rows)) > 2 or min(map(len, rows)) > 1):
-        raise table.fault(
-            f"column {table.names[j]!r} holds vectors of 0 and 1, not names; "
-            "write the tags' names, or one 0/1 column for each label."
         )

@@ -49,6 +49,16 @@ class Table:
         """Warn of something that may be a misreading."""
         warnings.warn(str(self.fault(cause, item)), stacklevel=2)
 
+    def written(self, j: int) -> list[str]:
+        """Return the items' cells of a column, before they were cleaned."""
+        rows = (self.grid.rows[i] for i in self.items)
+        return [row[j] if j < len(row) else "" for row in rows]
+
+    def header_rows(self) -> list[int]:
+        """Return the header's row of the grid, and its repeats."""
+        rows = range(len(self.grid.rows))
+        return [i for i in rows if _repeats_header(self.grid, i, self.header)]
+
     def written_name(self, j: int) -> str:
         """Return the header's own cell for a column, which may be empty."""
         row = self.grid.rows[self.header] if self.header >= 0 else []
@@ -247,6 +257,15 @@ def _check_lengths(table: Table, head: list[str]) -> None:
             )
         if len(rows[i]) < named:
             short.append(item)
+    whole = [rows[i][0] for i in table.items if len(rows[i]) >= named]
+    if short and whole and all(map(_is_value, whole)):
+        for item in short:
+            if not _is_value(rows[table.items[item]][0].strip() or "0"):
+                raise table.fault(
+                    "this looks like the rest of the row above; put quotes "
+                    "round a cell that holds a line break.",
+                    item,
+                )
     if short:
         table.warn(
             f"fewer cells than the header's {named} ({len(short):,} such "

@@ -1,5 +1,6 @@
 """A second table, of items to tag, read as the first one was."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +18,8 @@ from mlnotes.tables.label_matrix import read_flags, read_tags
 from mlnotes.tables.layout import Table, find_table
 from mlnotes.tables.numbers import read_numbers
 from mlnotes.tables.reader import Reading, read_grids
-from mlnotes.tables.tag_cells import find_style
+from mlnotes.tables.style_learning import find_style
+from mlnotes.tables.tag_styles import TagStyle
 
 
 def read_like(source: Source, first: Reading, **options: Any) -> Reading:
@@ -54,28 +56,13 @@ def read_like(source: Source, first: Reading, **options: Any) -> Reading:
         for j, k in zip(columns, first.label_columns, strict=True)
     ]
     style, labels = first.style, first.data.label_names
+    examples: list[str] = []
     if style is None:
         Y = read_flags(table, columns, options.get("minus_one"))
     else:
-        if any(
-            cell not in style.nothing | {""}
-            for j in columns
-            for cell in table.columns[j]
-        ):
-            own = find_style(
-                table, columns, options.get("tag_separator"), style.strip
-            )
-            # A few cells of one tag each do not show a separator.
-            several = any(
-                len(own.split(c)) > 1
-                for j in columns
-                for c in table.columns[j]
-            )
-            style = (
-                own
-                if several
-                else replace(style, nothing=own.nothing | style.nothing)
-            )
+        style, examples = _style(
+            table, columns, first, style, options.get("tag_separator")
+        )
         Y, labels = _aligned(
             *read_tags(table, columns, style, needed=False), labels
         )
@@ -91,15 +78,50 @@ def read_like(source: Source, first: Reading, **options: Any) -> Reading:
         }
         | {table.names[j]: "tags" if style else "label" for j in columns},
     )
-    return Reading(data, table, columns, style)
+    if first.table.grid.typed & set(first.label_columns):
+        table.grid.typed |= {j for j in columns if not any(table.columns[j])}
+    table.notes[:0] = filter(None, [source.note])
+    return Reading(data, table, columns, style, examples, first.doubt)
+
+
+def _style(
+    table: Table,
+    columns: list[int],
+    first: Reading,
+    style: TagStyle,
+    separator: str | None,
+) -> tuple[TagStyle, list[str]]:
+    """Return the table's own style, or else the first's with its cells.
+
+    A few cells show little of a style, so the known tags decide.
+    """
+    cells = {cell for j in columns for cell in table.columns[j]} - {""}
+    known = set(map(fold, first.data.label_names))
+
+    def unknown(style: TagStyle) -> int:
+        return sum(fold(t) not in known for c in cells for t in style.split(c))
+
+    own = None
+    with suppress(*[ValueError] * (2 * unknown(style) < len(cells))):
+        own = find_style(table, columns, separator, style.strip)
+    if own:
+        style = replace(style, nothing=own.nothing | style.nothing)
+        has_lists = own.opening and not style.opening
+        if has_lists or unknown(own) < unknown(style):
+            return own, []
+    return style, [
+        c for j in first.label_columns for c in first.table.written(j)
+    ]
 
 
 def _table(source: Source, first: Reading, options: dict[str, Any]) -> Table:
-    if first.table.grid.is_fasttext:
-        return find_table(read_fasttext(source.text, source.path), None)
+    if first.table.grid.kind == "fasttext":
+        return find_table(read_fasttext(source), None)
     is_workbook = source.raw.startswith(b"PK")
     sheet = options.get("sheet") if is_workbook else None
-    grids = read_grids(source, options.get("delimiter"), sheet)
+    grids = read_grids(
+        source, options.get("delimiter"), sheet, options.get("quoting")
+    )
     grids.sort(key=lambda g: (g.sheet != first.table.grid.sheet, -g.n_cells))
     return find_table(grids[0], options.get("header_row"))
 
@@ -136,9 +158,8 @@ def _add_column(table: Table, first: Reading, k: int) -> int:
     table.names.append(name)
     table.columns.append([""] * len(table.items))
     table.added.append(j)
-    if grid.records:
+    if grid.keys:
         grid.keys.append((first.table.grid.keys or [(name,)] * (k + 1))[k])
-        grid.examples = first.table.grid.records
     return j
 
 

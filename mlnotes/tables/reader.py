@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from mlnotes.tables import columns as kinds
 from mlnotes.tables.cells import quoted
 from mlnotes.tables.columns import Columns
 from mlnotes.tables.delimited import read_delimited
+from mlnotes.tables.doubts import copies_of_labels, doubt_of_labels
 from mlnotes.tables.fasttext import looks_like_fasttext, read_fasttext
 from mlnotes.tables.grid import Grid, NoTable
 from mlnotes.tables.json_lines import read_records
@@ -26,12 +27,23 @@ from mlnotes.tables.label_matrix import (
     refuse_tags_as_header,
 )
 from mlnotes.tables.layout import Table, find_table
-from mlnotes.tables.odd_tags import warn_of_odd_tags
-from mlnotes.tables.tag_cells import find_style
+from mlnotes.tables.style_learning import find_style
 from mlnotes.tables.tag_styles import TagStyle
 from mlnotes.tables.workbook import read_workbook
 
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_FORMULA = re.compile(r"=.*(?:[A-Z]\$?\d|\w\()")
+# Formats that are not read, by how they begin.
+_FOREIGN = {
+    rb"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
+    rb"PK\x03\x04.{26}mimetype": "an OpenDocument file",
+    rb"PAR1[^\w,;]": "a Parquet file",
+    rb"ARROW1\0": "an Arrow file",
+    rb"SQLite format 3": "an SQLite database",
+    rb"%PDF-": "a PDF",
+    rb"\x93NUMPY": "a NumPy array",
+    rb"(?i:\s*<(?:!doctype html|html|\?xml))": "a web page or XML",
+    rb"(?:(?:#[^\n]*|---|%YAML [.\d]+|\w+:)\s*\n)* *- \w+:\s": "YAML",
+}
 
 
 @dataclass(frozen=True)
@@ -39,13 +51,17 @@ class Reading:
     """A data set with the cells that it came from, to write them again.
 
     ``label_columns`` are the columns of tags if there is a ``style``, and
-    otherwise the column of each label.
+    otherwise the column of each label. ``examples`` are another file's cells
+    in that style. ``doubt`` says why a column that was guessed to be a label
+    may be none.
     """
 
     data: Dataset
     table: Table
     label_columns: list[int]
     style: TagStyle | None
+    examples: list[str] = field(default_factory=list)
+    doubt: str = ""
 
 
 def read_table(
@@ -66,6 +82,7 @@ def read_table(
     sparse_labels: bool = False,
     drop_marks: str | None = None,
     minus_one: str | None = None,
+    quoting: str | None = None,
 ) -> Dataset:
     """Read a CSV, TSV, xlsx or JSON table, or a file in fastText's format.
 
@@ -94,7 +111,7 @@ def read_table(
     decimal : {".", ","}, optional
         The decimal mark.
     encoding : str, optional
-        Needed only if it is not UTF-8, UTF-16 or Windows-1252.
+        The encoding, if the guess is wrong.
     header_row : int, optional
         The line of the column names, from 1; 0 if there is none.
     sheet : str or int, optional
@@ -105,6 +122,9 @@ def read_table(
         Marks to drop from the ends of each tag.
     minus_one : {"unknown", "absent"}, optional
         What -1 means in 0/1 columns. It is needed if they also hold 0.
+    quoting : {"csv", "backslash", "none"}, optional
+        Whether a quote in a quoted cell is doubled or escaped, or no cell is
+        quoted.
 
     Returns
     -------
@@ -133,10 +153,11 @@ def open_table(
     *,
     delimiter: str | None = None,
     sheet: str | int | None = None,
+    quoting: str | None = None,
     **options: Any,
 ) -> Reading:
     """Do the work of `read_table`, and keep the cells as they were written."""
-    grids = read_grids(source, delimiter, sheet)
+    grids = read_grids(source, delimiter, sheet, quoting)
     grids = [grid for grid in grids if grid.rows] or grids[:1]
     if len(grids) > 1:
         grids = [_choose_sheet(grids, options)]
@@ -144,36 +165,34 @@ def open_table(
 
 
 def read_grids(
-    source: Source, delimiter: str | None, sheet: str | int | None
+    source: Source,
+    delimiter: str | None,
+    sheet: str | int | None,
+    quoting: str | None = None,
 ) -> list[Grid]:
     """Return the cells of a text file, or of each sheet of a workbook."""
-    path, raw = source.path, source.raw
-    if raw.startswith(_OLD_OFFICE):
+    suffix = files.inner_suffix(source.path)
+    start = source.raw[:2000].removeprefix(b"\xef\xbb\xbf")
+    found = [n for p, n in _FOREIGN.items() if re.match(p, start, re.DOTALL)]
+    for name in ["YAML"] if suffix in (".yaml", ".yml") else found:
         raise source.fault(
-            "this is an old .xls workbook or has a password; save it as xlsx "
-            "without one, or as CSV."
+            f"this is {name}, which is not read; save the table as CSV, xlsx "
+            "or JSON Lines."
         )
-    if raw.startswith(b"PK\x03\x04"):
-        return read_workbook(raw, path, sheet)
+    if start.startswith(b"PK\x03\x04"):
+        return read_workbook(source, sheet)
     if sheet is not None:
         raise source.fault("sheet= is for xlsx workbooks, and this is text.")
-    text, suffix = source.text, files.inner_suffix(path)
-    if re.match(r"\s*<(!doctype html|html|\?xml)", text, re.IGNORECASE):
-        raise source.fault(
-            "this is a web page or XML, not a table; export the data as CSV, "
-            "xlsx or JSON Lines."
-        )
+    text = source.text
     opening = r'\s*\{\s*"' if suffix else r'\s*(\[\s*)?\{\s*"'
     if suffix in (".jsonl", ".ndjson", ".json") or re.match(
         opening, text[:1000]
     ):
-        return [read_records(text, path)]
+        return [read_records(source)]
     is_named = delimiter or suffix in (".csv", ".tsv", ".tab")
     if not is_named and looks_like_fasttext(text):
-        return [read_fasttext(text, path)]
-    grid = read_delimited(text, path, delimiter)
-    grid.for_excel = raw != text.encode(errors="replace")
-    return [grid]
+        return [read_fasttext(source)]
+    return [read_delimited(source, delimiter, quoting)]
 
 
 def _choose_sheet(grids: list[Grid], options: dict[str, Any]) -> Grid:
@@ -212,17 +231,22 @@ def _interpret(
     table = find_table(grid, header_row)
     if grid.sheet:
         table.notes.insert(0, f"The table is on sheet {grid.sheet!r}.")
+    if grid.source.note:
+        table.notes.insert(0, grid.source.note)
     roles = _named_roles(table, **named)
-    if grid.is_fasttext:
+    if grid.kind == "fasttext":
         roles = {0: "tags", 1: "text"} | roles
 
     def having(*wanted: str | None) -> list[int]:
         return [j for j in range(len(table.names)) if roles.get(j) in wanted]
 
-    if not having("tags", "label"):
+    is_guess = not having("tags", "label")
+    if is_guess:
         role, found = find_labels(table, having(None))
         roles |= dict.fromkeys(found, role)
-    label_columns, style = having("tags", "label"), None
+    label_columns, style, doubt = having("tags", "label"), None, ""
+    if grid.sheet:
+        roles = _uncomputed(table, label_columns) | roles
     if having("tags"):
         style = find_style(
             table, label_columns, tag_separator, drop_marks or ""
@@ -231,13 +255,13 @@ def _interpret(
         Y, label_names = read_tags(table, label_columns, style)
         if header_row is None and not named.get("tags"):
             refuse_tags_as_header(table, label_columns[0], style, label_names)
-        told = tag_separator is not None
-        warn_of_odd_tags(
-            table, label_columns[0], style, label_names, told=told
-        )
     else:
         Y = read_flags(table, label_columns, minus_one)
         label_names = [table.names[j] for j in label_columns]
+        doubt = doubt_of_labels(table, label_columns, Y) if is_guess else ""
+        table.notes += [doubt] * bool(doubt)
+    copies = copies_of_labels(table, having(None), Y, label_names)
+    roles |= dict.fromkeys(copies, "ignored (copy of the tags)")
 
     given = having("id", "id and text")
     j = given[0] if given else kinds.find_id(table, having(None))
@@ -260,7 +284,23 @@ def _interpret(
             if table.written_name(j) or any(table.columns[j])
         },
     )
-    return Reading(data, table, label_columns, style)
+    return Reading(data, table, label_columns, style, doubt=doubt)
+
+
+def _uncomputed(table: Table, label_columns: list[int]) -> dict[int, str]:
+    """Ignore formulas that have no saved value, unless they are labels."""
+    roles = {}
+    for j, cells in enumerate(table.columns):
+        items = [i for i, cell in enumerate(cells) if _FORMULA.match(cell)]
+        if items and j in label_columns:
+            raise table.fault(
+                f"{quoted([cells[items[0]]])} is a formula with no saved "
+                "value; open and save the file in a spreadsheet.",
+                items[0],
+            )
+        if 2 * len(items) > len(cells):
+            roles[j] = "ignored (formulas with no saved value)"
+    return roles
 
 
 def _named_roles(table: Table, **named: Columns) -> dict[int, str]:

@@ -1,47 +1,112 @@
-"""Work out in which of the `tag_styles` a column is written."""
+"""Learn the `TagStyle` of a column from its cells, or say why it is unclear.
 
+The brackets round a list come first, then the separator, then any other
+opening and closing. A style is accepted only if it reproduces every list, and
+leaves tags that look neither cut nor joined.
+"""
+
+import math
 import re
+import string
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
+from itertools import accumulate, pairwise, product
+from os.path import commonprefix
 
-from mlnotes.tables.cells import fold, quoted
+from mlnotes.tables.cells import STRAY_MARKS, fold, has_stray_marks, quoted
 from mlnotes.tables.layout import Table
-from mlnotes.tables.tag_styles import (
-    FORMS,
-    Angled,
-    Listed,
-    Prefixed,
-    Separated,
-    TagStyle,
-    parse_list,
+from mlnotes.tables.separators import (
+    MARKS,
+    Split,
+    Unclear,
+    find_separator,
+    unframed,
 )
+from mlnotes.tables.tag_styles import OBJECT, QUOTED, USUAL, TagStyle
+from mlnotes.tables.vectors import Vectors, find_vectors
 
 _NAMED = {"space": " ", "tab": "\t", "newline": "\n", "none": ""}
 # How databases, Python and R write that there are no tags.
-_NO_TAGS = frozenset({"\\N", "set()", "character(0)"})
+_NO_TAGS = frozenset(
+    {"\\N", "[]", "{}", "()", "set()", "list()", "c()", "character(0)"}
+)
 # How programs and people write it, in words that could also be tags.
 _MAYBE_NO_TAGS = frozenset(
     {"NA", "N/A", "n/a", "#N/A", "<NA>", "nan", "NaN", "-", "–", "—", "?"}
     | {"null", "NULL", "None", "none", "nil", "(none)"}
 )
-_ANGLES = re.compile(r"(<[^<>]+> ?)+")
-_HASHED = re.compile(r"[^#]*[^#\s](#[^#\s][^#]*)+")
+_MATES = dict(zip("([{<", ")]}>", strict=True))
+# c(, [[, array([ or {"choices": [, but not an object that is an entry.
+_KEY = rf"\{{\s*{QUOTED}\s*:\s*"
+_LAYER = re.compile(rf"{_KEY}(?=\[)|(?!{_KEY})(?:[\w.]*\(|[\[{{<])\s*")
+_LITERAL = re.compile(f"{OBJECT}|{QUOTED}", re.DOTALL)
+_STARTS_A_LIST = re.compile(r"""\[+\s*['"{]|\{\s*['"].*['"]\s*:""")
+_HASHTAGS = re.compile(r"(#\w[^#|;,]*)+|#\w#")
+_SAMPLE = 5000
+FASTTEXT = TagStyle("__label__", (" __label__",))
+
+
+def find_style(
+    table: Table, columns: list[int], separator: str | None, strip: str = ""
+) -> TagStyle:
+    """Work out how columns write their tags. ``separator`` may be given."""
+    counts = Counter(c for j in columns for c in table.columns[j] if c)
+    cells = [c for c in counts if c not in _NO_TAGS | _MAYBE_NO_TAGS]
+    if separator is not None:
+        separator = _NAMED.get(separator.lower(), separator)
+    try:
+        style: TagStyle | None
+        style = find_vectors(cells) if separator is None else None
+        if table.grid.kind == "fasttext":
+            style = FASTTEXT
+        style = style or learn_style(cells, separator)
+        if not cells and "[]" in counts:
+            style = TagStyle("[", (",",), "]", '"', TagStyle())
+        style = replace(style, strip=strip)
+        if separator is None and not isinstance(style, Vectors):
+            style = replace(style, whole=_inseparable(style, cells, counts))
+            _check_tags(style, cells)
+    except Unclear as error:
+        j, item = next(
+            (j, i)
+            for j in columns
+            for i, cell in enumerate(table.columns[j])
+            if error.cell in cell
+        )
+        raise table.fault(
+            f"in column {table.names[j]!r}, {error}", item
+        ) from None
+    if style.whole:
+        table.notes.append(
+            f"Each of {quoted(style.whole)} is one tag, since its parts only "
+            f"occur so; tag_separator={style.separators[0]!r} splits them."
+        )
+    # Such a word is a tag if it ever stands beside one, or none else is.
+    words = {c for c in counts if c in _MAYBE_NO_TAGS and cells}
+    if words:
+        tags = {fold(tag) for cell in cells for tag in style.split(cell)}
+        words = {word for word in words if fold(word) not in tags}
+    if words:
+        table.notes.append(f"{quoted(sorted(words))} is taken for no tags.")
+    return replace(style, nothing=_NO_TAGS | words)
 
 
 def is_multivalued(cells: list[str]) -> bool:
-    """Say whether any cell holds a list or a separator."""
-    joined = "".join(cells)
-    marks = [*"".join(FORMS.values()), "><", "> <", " " + Prefixed.prefix]
-    return any(mark in joined for mark in marks) or _are_lists(cells)
+    """Say whether any cell holds a list or a usual separator."""
+    marks = f"[{''.join(USUAL.values())}]|> ?<| __label__"
+    if re.search(marks, "".join(cells)):
+        return True
+    return _list_style(list(filter(None, cells))[:1000], "") is not None
 
 
 def looks_like_tags(cells: list[str]) -> bool:
     """Say whether cells hold short pieces that recur in other company."""
     filled = [cell for cell in cells if cell]
     sample = list(dict.fromkeys(filled[:: len(filled) // 3000 + 1]))
-    if _are_lists(sample) or _are_prefixed(sample):
-        return True
-    style = Angled() if _are_angles(sample) else Separated("|;,")
+    if _list_style(sample, "") or all("__label__" in c for c in sample):
+        return bool(sample)
+    style = TagStyle(separators=tuple("|;,"))
     rows = [style.split(fold(cell)) for cell in sample]
     counts = Counter(tag for row in rows for tag in set(row))
     pieces = [tag for row in rows if len(row) > 1 for tag in row]
@@ -56,147 +121,287 @@ def looks_like_tags(cells: list[str]) -> bool:
     return like_tags > 0.55 * len(pieces) and several >= max(2, len(rows) / 10)
 
 
-def find_style(
-    table: Table, columns: list[int], separator: str | None, strip: str = ""
-) -> TagStyle:
-    """Work out how columns write their tags, or say why that is unclear."""
-    written = dict.fromkeys(c for j in columns for c in table.columns[j])
-    not_tags = _NO_TAGS | _MAYBE_NO_TAGS
-    cells = [c for c in written if c and c not in not_tags]
-    style = _style_of(table, columns, cells, separator)
-    # Such a word is a tag if it ever stands beside one, or none else is.
-    words = {c for c in written if c in _MAYBE_NO_TAGS and cells}
-    if words:
-        tags = {fold(tag) for cell in cells for tag in style.split(cell)}
-        words = {word for word in words if fold(word) not in tags}
-    if words:
-        table.notes.append(f"{quoted(sorted(words))} is taken for no tags.")
-    return replace(style, nothing=_NO_TAGS | words, strip=strip)
-
-
-def _style_of(
-    table: Table, columns: list[int], cells: list[str], separator: str | None
-) -> TagStyle:
-    example, is_told = "", separator is not None
-    if _are_lists(cells):
-        lengths = {cell: parse_list(cell) for cell in cells}
-        lists = [cell for cell in cells if lengths[cell] is not None]
-        example = max(lists, key=lambda cell: min(len(lengths[cell] or []), 2))
-        example = example if lengths[example] else Listed.example
-        cells = [cell for cell in cells if lengths[cell] is None]
-    if broken := [c for c in cells if re.match(r"\[['\"{]|\{\".*\":", c)]:
-        name, item = _place(table, columns, broken[0])
-        raise table.fault(
-            f"{quoted(broken[:1])} in column {name!r} starts like a list of "
-            "tags but cannot be read as one.",
-            item,
+def learn_style(cells: list[str], separator: str | None = None) -> TagStyle:
+    """Return the style of some different cells, or raise `Unclear`."""
+    sample = cells[:: len(cells) // _SAMPLE + 1]
+    style = _list_style(sample, separator)
+    lists = [c for c in cells if style and style.style_of(c) is style]
+    is_quoted = bool(style and style.quote)
+    unread = [
+        c for c in lists if style and is_quoted and not style.reproduces(c)
+    ]
+    if style and (unread or not is_quoted):
+        with suppress(Unclear):
+            plain = _plain_style(sample, separator)
+            tags = (tag for cell in sample for tag in plain.split(cell))
+            if (
+                plain.opening
+                and plain.closing
+                and not any(map(has_stray_marks, tags))
+            ):
+                return plain
+    others = list(dict.fromkeys(cells).keys() - set(lists)) if style else cells
+    if not style:
+        style = _plain_style(sample, separator)
+        others = [] if style.opening else others
+    for cell in [*unread, *sorted(filter(_STARTS_A_LIST.match, others))]:
+        raise Unclear(
+            f"{quoted([cell])} starts like a list of tags but cannot be read "
+            "as one.",
+            cell,
         )
-    if separator == "<>" or separator is None and _are_angles(cells):
-        return Angled(" " * ("> <" in "".join(cells)))
-    if separator is None and _are_prefixed(cells):
-        return Prefixed()
-    if separator is not None:
-        separator = _NAMED.get(separator.lower(), separator)
-    elif example.startswith('{"') and example.endswith("]}"):
-        separator = ""  # Label Studio writes a single choice as it is.
+    if style.bare is None:
+        return style
+    # R and Label Studio write a single tag as it is.
+    if re.search(r"\w", style.opening) or not others:
+        return style
+    bare = _plain_style(sorted(others)[:_SAMPLE], separator)
+    return replace(style, bare=bare, inner=None)
+
+
+def _list_style(cells: list[str], given: str | None) -> TagStyle | None:
+    """Return the style of cells in brackets, if the column is made of such."""
+    layers = {cell: _brackets(cell) for cell in cells}
+    lists = [cell for cell in cells if layers[cell]]
+    certain = [c for c in lists if re.search(r"""[(\[{]\s*u?['"]""", c)]
+    if not certain and 2 * len(lists) <= len(cells):
+        return None
+    ((outer, _),) = Counter(
+        layers[c][0] for c in certain or lists
+    ).most_common(1)
+    lists = [cell for cell in lists if layers[cell][0] == outer]
+    shared = list(commonprefix([layers[cell] for cell in lists]))
+    frame = TagStyle("".join(shared), (), _mates(shared), bare=TagStyle())
+    bodies = [
+        cell[start:stop]
+        for cell in lists
+        if frame.style_of(cell) is frame
+        for start, stop in frame.spans(cell)
+    ]
+    if quote := _quote(bodies):
+        inner = _plain_style([], given) if given else None
+        gap = (_gap(bodies) or ",",)
+        return replace(frame, separators=gap, quote=quote, inner=inner)
+    for k in range(len(shared)):  # each tag in brackets of its own: <a><b>
+        after, before = _mates(shared[k:]), "".join(shared[k:])
+        run = f"{re.escape(after)}.{{0,6}}?{re.escape(before)}"
+        if runs := Counter(re.findall(run, "\0".join(bodies), re.DOTALL)):
+            ((mark, _),) = runs.most_common(1)
+            if not re.search(r"\w", mark[len(after) : -len(before)]):
+                return replace(frame, separators=(mark,))
+    closes_first = re.compile(rf"[^(\[{{<]*{re.escape(frame.closing[0])}")
+    if outer[0] not in _MATES or given == "" and outer == "(":
+        return None  # f(x), g(x)
+    if any(map(closes_first.match, bodies)) or not bodies:
+        return None
+    plain = _plain_style(bodies, given, in_list=True)
+    return replace(frame, separators=plain.separators)
+
+
+def _brackets(cell: str) -> list[str]:
+    """Return the opening brackets of a cell, whose mates end it.
+
+    >>> _brackets("array([1, 2])"), _brackets("[wip] notes")
+    (['array(', '['], [])
+    """
+    layers, start = list[str](), 0
+    end = re.sub(r",\s*dtype=[^()]*|\s", "", cell[-200:])
+    while layer := _LAYER.match(cell, start):
+        if not end.endswith(_mates([*layers, layer[0]])):
+            break
+        layers.append(layer[0].strip())
+        start = layer.end()
+    is_markup = "</" in cell or cell.startswith("<br")
+    return [] if is_markup else layers
+
+
+def _mates(layers: list[str]) -> str:
+    marks = (re.search(r"[(\[{<]", layer) for layer in reversed(layers))
+    return "".join(_MATES[mark[0]] for mark in marks if mark)
+
+
+def _quote(bodies: list[str]) -> str:
+    """Return how the entries begin, if all or nearly all are quoted."""
+    starts = Counter(
+        body.removeprefix("u")[0]
+        for body in bodies
+        if _LITERAL.match(body) and body[-1] in "\"'}"
+    )
+    is_usual = starts.total() > 0.8 * len(bodies) or (
+        starts and not re.search(r"\w", _masked(bodies).replace("null", ""))
+    )
+    return starts.most_common(1)[0][0] if starts and is_usual else ""
+
+
+def _masked(bodies: list[str]) -> str:
+    return "\1".join(_LITERAL.sub("\0", body) for body in bodies)
+
+
+def _gap(bodies: list[str]) -> str:
+    """Return what usually stands between two quoted entries, if anything."""
+    gaps = Counter(re.findall("\0([^\0\1]+)(?=\0)", _masked(bodies)))
+    if not gaps:
+        return "," if "," in _masked(bodies) else ""
+    gap = gaps.most_common(1)[0][0].strip(string.whitespace)
+    marks = re.sub(r"[\s\[\]]|null", "", gap)
+    return marks[0] if set(marks) == {","} else gap or " "
+
+
+def _plain_style(
+    cells: list[str], given: str | None, in_list: bool = False
+) -> TagStyle:
+    cells = [cell for cell in cells if cell.strip(string.punctuation)]
+    words = [word for cell in cells for word in cell.split()]
+    if given == "" or given is None and not cells:
+        return TagStyle()
+    labels = sum(
+        bool(re.fullmatch(r"__label__(?!.*__).*\w", w)) for w in words
+    )
+    is_spaced = not re.search(r"[\t\n]", "".join(cells))
+    if given is None and labels > 0.9 * len(words) and is_spaced:
+        return FASTTEXT
+    if given is None and all(map(_HASHTAGS.fullmatch, words)):
+        return TagStyle(separators=(" ",))
+    heads, tails = _affixes(cells), _affixes([cell[::-1] for cell in cells])
+    tails = [tail[::-1] for tail in tails]
+    quote = _quote(cells) if len(cells) > 1 else ""
+    if given:
+        either = set(given) & set(USUAL) and given not in "\0".join(cells)
+        separators = tuple(dict.fromkeys(given)) if either else (given,)
+    elif quote and (gap := _gap(cells)):
+        separators = (gap,)
     else:
-        separator = _find_separator(table, columns, cells)
-    spaced = sum(separator + " " in cell for cell in cells)
-    tight = sum(separator in cell for cell in cells) - spaced
-    style = Separated(
-        separator,
-        spaced=bool(separator.strip()) and spaced > tight,
-        escaped=separator in FORMS
-        and any("\\" + separator in c for c in cells),
-    )
-    # A separator that is named for a column of nothing but lists is in them.
-    return Listed(example, style, is_told and not cells) if example else style
+        head, tail = map(_longest_marks, (heads, tails))
+        head = "" if head in ("#", "@") and not tail else head
+        longest = max(heads, key=len).lstrip("#@"), max(tails, key=len)
+        frames = [(head, tail)]
+        if longest != (head, tail) and len(cells) > 7:
+            frames.append(longest)
+        mark = find_separator(cells, frames, in_list)
+        separators = (mark,) if mark else ()
+    style = TagStyle(separators=separators, quote=quote * (quote == "'"))
+    if not separators or quote:
+        return style
+    opening, closing = _frame(cells, separators[0], heads, tails)
+    return replace(style, opening=opening, closing=closing)
 
 
-def _place(table: Table, columns: list[int], cell: str) -> tuple[str, int]:
-    """Return the name of the column and the item where a cell stands."""
-    j = next(j for j in columns if cell in table.columns[j])
-    return table.names[j], table.columns[j].index(cell)
+def _affixes(cells: list[str]) -> list[str]:
+    """Return the beginnings that most cells share, none cutting a word."""
+    sample = cells[:: len(cells) // 400 + 1]
+    tokens = (re.findall(r"[^\W_]+|.", c[:40], re.DOTALL) for c in sample)
+    counts = Counter(start for each in tokens for start in accumulate(each))
+    return ["", *(s for s, n in counts.items() if n > 0.8 * len(sample))]
 
 
-def _are_lists(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell][:1000]
-    lists = [cell for cell in filled if parse_list(cell) is not None]
-    return 2 * len(lists) > len(filled) or any(
-        re.match(r"(?:[\[{]|c\()['\"]", cell) for cell in lists
-    )
+def _longest_marks(affixes: list[str]) -> str:
+    marks = [a for a in affixes if re.fullmatch(f"{MARKS}*+", a)]
+    return max(marks, key=len)
 
 
-def _are_angles(cells: list[str]) -> bool:
-    several = any(cell.count("<") > 1 for cell in cells)
-    return several and all(map(_ANGLES.fullmatch, cells))
-
-
-def _are_prefixed(cells: list[str]) -> bool:
-    words = (word for cell in cells for word in cell.split())
-    return bool(cells) and all(w.startswith(Prefixed.prefix) for w in words)
-
-
-def _find_separator(table: Table, columns: list[int], cells: list[str]) -> str:
-    holding = {
-        mark: [c for c in cells if any(form in c for form in forms)]
-        for mark, forms in FORMS.items()
+def _frame(
+    cells: list[str], separator: str, heads: list[str], tails: list[str]
+) -> tuple[str, str]:
+    """Return the opening and the closing that leave the fewest tags."""
+    sample = cells[:: len(cells) // 400 + 1]
+    splits = {
+        frame: Split(unframed(sample, *frame), separator)
+        for frame in product(heads, tails)
     }
-    used = [mark for mark in FORMS if holding[mark]]
-    for mark in sorted(used, key=lambda mark: -len(holding[mark])):
-        others = [other for other in used if other != mark]
-        if all(_is_inside_tags(other, mark, cells) for other in others):
-            return mark
-    if used:
-        examples = [holding[mark][0] for mark in used]
-        name, item = max(_place(table, columns, cell) for cell in examples)
-        raise table.fault(
-            f"column {name!r} has more than one separator, as in "
-            f"{quoted(list(dict.fromkeys(examples)))}; give the right one, "
-            f"as in tag_separator={used[0]!r}, or split at each with "
-            f"tag_separator={''.join(used)!r}.",
-            item,
+    plain = splits["", ""]
+
+    def count(frame: tuple[str, str]) -> float:
+        split, (head, tail) = splits[frame], frame
+        # A tag that every item has is no opening.
+        lost = split.counts.total() < 0.95 * plain.counts.total()
+        has_word = re.search(r"[^\W_]", re.sub(MARKS, "", head + tail))
+        if lost and has_word or head + tail and split.cuts_brackets:
+            return math.inf
+        # One tag fewer may be chance, as with c and c++.
+        by_chance = head not in separator or tail not in separator
+        wordless = sum(not re.search(r"\w|[^\0-~]", t) for t in split.counts)
+        return len(split.counts) + wordless + 1.5 * by_chance
+
+    return min(splits, key=lambda frame: (count(frame), len("".join(frame))))
+
+
+def _inseparable(
+    style: TagStyle, cells: list[str], counts: Counter[str]
+) -> tuple[str, ...]:
+    """Find names such as "Lamps, bells and mirrors" among bare entries.
+
+    Their later parts only ever follow the earlier ones.
+    """
+    if style.quote or style.separators not in [(",",), (";#",)]:
+        return ()
+    uses, firsts = Counter[str](), Counter[str]()
+    pairs = Counter[tuple[str, str, str]]()
+    for cell in cells:
+        spans, n = style.spans(cell), counts[cell]
+        for k, (start, stop) in enumerate(spans):
+            uses[cell[start:stop]] += n
+            firsts[cell[start:stop]] += n * (k == 0)
+        for (a, b), (c, d) in pairwise(spans):
+            pairs[cell[a:b], cell[b:c], cell[c:d]] += n
+    gaps = Counter[str]()
+    for (_, gap, _), n in pairs.items():
+        gaps[gap] += n
+    small = sum(n for tag, n in firsts.items() if tag[0].islower())
+    has_capitals = small < 0.02 * firsts.total()
+    bound = [(p, g, q) for (p, g, q), n in pairs.items() if n == uses[q] > 1]
+    after: dict[str, list[str]] = {}
+    for p, gap, q in bound:
+        always = uses[p] == uses[q]
+        if (
+            (has_capitals and q[0].islower() and gap == ", ")
+            or (always and 3 * gaps[gap] < gaps.total())
+            or (always and gap == ";#" and p.isdecimal() != q.isdecimal())
+            or (always and uses[q] >= 5 and gap == ", ")
+            and 4 * len(bound) <= len(uses)
+        ):
+            after.setdefault(p, []).append(gap + q)
+
+    def endings(part: str, depth: int = 0) -> list[str]:
+        return [
+            more + end
+            for more in (after.get(part, []) if depth < 5 else [])
+            for end in endings(more.lstrip(", ;#"), depth + 1) or [""]
+        ]
+
+    later = {more.lstrip(", ;#") for each in after.values() for more in each}
+    names = [p + end for p in after.keys() - later for end in endings(p)]
+    return tuple(sorted(names, key=lambda name: (-len(name), name)))
+
+
+def _check_tags(style: TagStyle, cells: list[str]) -> None:
+    """Refuse a style that leaves many tags with stray marks, or joined."""
+    source = {tag: cell for cell in cells for tag in style.split(cell)}
+    many = max(2, len(source) / 10)
+    stray = [] if style.quote else list(filter(has_stray_marks, source))
+    if len(stray) >= many and not style.strip:
+        ends = "".join(re.sub(r"\w.*\w|\w", "", tag) for tag in stray)
+        marks = "".join(m for m in STRAY_MARKS if m in ends)
+        raise Unclear(
+            f"tags such as {quoted(stray[:2])} keep brackets or quotes; drop "
+            f"those with drop_marks={marks!r}, or say what separates the tags "
+            "with tag_separator=.",
+            source[stray[0]],
         )
-    if all(re.fullmatch(r"#\S+( +#\S+)*", cell) for cell in cells):
-        return " " if cells else ""
-    # doccano joins tags so. In C# and in #1 the mark has an empty side.
-    hashed = [cell for cell in cells if "#" in cell]
-    if all(map(_HASHED.fullmatch, hashed)) and _recombined(cells, "#"):
-        return "#"
-    for mark, option in (("/", "/"), (" ", "space")):
-        if example := _recombined(cells, mark):
-            name, item = _place(table, columns, example)
-            raise table.fault(
-                f"{quoted([example])} in column {name!r} could be "
-                f"one tag or several; use tag_separator={option!r} or "
-                "tag_separator='none'.",
-                item,
+    own = "".join(style.separators) or "none"
+    known = set(map(fold, source))
+    for mark in "|;," if style.quote else "|;,/+#&~^·•":
+        joined = [
+            tag
+            for tag in source
+            if mark in tag and known.issuperset(map(fold, tag.split(mark)))
+        ]
+        if len(joined) < many or mark in own and not style.quote:
+            continue
+        if style.quote or own in USUAL:
+            both, own = (mark, "none") if style.quote else (own + mark, own)
+            raise Unclear(
+                f"tags such as {quoted(joined[:2])} look like other tags "
+                f"joined together; use tag_separator={both!r} if they are, "
+                f"and tag_separator={own!r} if not.",
+                source[joined[0]],
             )
-    return ""
-
-
-def _is_inside_tags(other: str, separator: str, cells: list[str]) -> bool:
-    """Say whether a second mark is part of some tags, as in "Food, drink"."""
-    outer, inner = Separated(separator), Separated(other)
-    rows = [{tag.lower() for tag in outer.split(cell)} for cell in cells]
-    tags = set[str]().union(*rows)
-    compound = {tag for tag in tags if len(inner.split(tag)) > 1}
-    # "Food, drink" may stand beside "Food"; "food;drink" is a slip if it does.
-    is_slip = all if other == "," else any
-    return not compound or (
-        any(len(row) > 1 and compound & row for row in rows)
-        and not any(
-            is_slip(p in tags for p in inner.split(t)) for t in compound
-        )
-        and len(compound) <= max(2, len(tags) / 2)
-    )
-
-
-def _recombined(cells: list[str], mark: str) -> str:
-    """Return a cell of parts that recur in other company, if most are so."""
-    rows = {fold(cell): cell for cell in cells}
-    parts = {row: {p.strip() for p in row.split(mark)} for row in rows}
-    counts = Counter(part for row in parts.values() for part in row)
-    several = [row for row in rows if len(parts[row]) > 1]
-    uses = [counts[part] > 1 for row in several for part in parts[row]]
-    return rows[several[0]] if sum(uses) > 0.6 * len(uses) else ""

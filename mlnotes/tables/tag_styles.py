@@ -1,299 +1,222 @@
-"""The styles of a cell of tags. Each reads a cell, and adds tags to it."""
+"""How a cell holds tags: an opening, entries with a separator, a closing.
+
+An entry is a tag as it is written: bare, in quotes, or as the name of an
+object. ``style_learning`` finds a column's style.
+"""
 
 import ast
 import json
 import re
 import warnings
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import Any
 
-from mlnotes.tables.cells import clean, quoted
+from mlnotes.tables.cells import clean
 
-# Each separator with its other forms, the least likely inside a tag first.
-FORMS = {"|": "|｜", ";": ";；؛", "\n": "\n", ",": ",，、،"}
-# These separate tags less often, and are more often part of one.
-RARER_MARKS = "#/+&"
-_STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
-_LIST = re.compile(
-    rf"(?:\[|\{{|c?\((?=['\")]))((?>(?:{_STRING}|[^\[\]{{}}])*))[\]}}]"
-    rf"|c?\(((?>(?:\s*{_STRING}\s*,?)*))\)"
-)
-_ENTRY = re.compile(rf"\s*(?:({_STRING})(?=[\s,;]|$)|([^,;|]+))")
-_HASHTAG_BREAK = re.compile(r" |(?<=\w)(?=#\w)")
-_NULLS = ("null", "None", "nan", "NaN")
-_ANGLED = re.compile(r"<([^<>]+)>")
+# The usual separators with their other forms, the rarest inside a tag first.
+USUAL = {"|": "|｜", ";": ";；؛", "\n": "\n", ",": ",，、،"}
+DOUBLE_QUOTED = r'"(?:[^"\\]|\\.|"")*+"'
+QUOTED = rf"u?(?:{DOUBLE_QUOTED}|'(?:[^'\\]|\\.|'')*+')"
+OBJECT = rf"\{{\s*{QUOTED}\s*:(?:{QUOTED}|[^{{}}\"']|\{{[^{{}}]*\}})*+\}}"
+NULLS = ("null", "NULL", "None", "nan", "NaN", "NA")
+_NAME_KEYS = ("name", "tag", "title", "value")
+# Other spaces may be half a letter, if the encoding was guessed wrongly.
+_BLANKS = " \t\r\n"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class TagStyle:
-    """How a column writes its tags.
+    """The way in which a column writes its tags.
 
-    ``nothing`` holds the cells that stand for no tags, and ``strip`` the
-    marks that are dropped from the ends of a tag.
+    Attributes
+    ----------
+    opening, closing : str
+        What stands before the first entry and after the last.
+    separators : tuple of str
+        Any of these stands between entries. With none, a cell has one tag.
+    quote : str
+        How entries usually begin: with a quote, with ``{``, or "" if bare.
+    bare : TagStyle or None
+        In a column of lists, the style of the cells that are no list.
+    inner : TagStyle or None
+        The style of each entry, if entries hold several tags.
+    whole : tuple of str
+        Tags that hold a separator, and are not split at it.
+    nothing : frozenset of str
+        The cells that stand for no tags.
+    strip : str
+        Marks to drop from the ends of a tag.
     """
 
+    opening: str = ""
+    separators: tuple[str, ...] = ()
+    closing: str = ""
+    quote: str = ""
+    bare: "TagStyle | None" = None
+    inner: "TagStyle | None" = None
+    whole: tuple[str, ...] = ()
     nothing: frozenset[str] = frozenset()
     strip: str = ""
 
+    def __str__(self) -> str:
+        if self.opening or self.closing:
+            a, b = (self.quote + x + self.quote for x in "ab")
+            if self.quote == "{":
+                return "written as lists of objects"
+            body = a + "".join(mark + b for mark in self.separators[:1])
+            return f"written like {self.opening + body + self.closing!r}"
+        if not self.separators:
+            return "one to a cell"
+        return f"split by {' or '.join(map(repr, self.separators))}"
+
     def split(self, cell: str) -> list[str]:
         """Return the tags of a cell."""
-        if not cell or cell in self.nothing:
-            return []
-        pieces = (
-            p.strip().strip(self.strip).strip() for p in self._read(cell)
-        )
-        return list(filter(None, pieces))
+        style = self.style_of(cell)
+        spans = () if cell in self.nothing else style.spans(cell)
+        tags = [style.name(cell[start:stop]) for start, stop in spans]
+        if self.inner:
+            tags = [tag for each in tags for tag in self.inner.split(each)]
+        if self.strip:
+            tags = [tag.strip(self.strip).strip() for tag in tags]
+        return list(filter(None, tags))
 
-    def extend(self, cell: str, tags: list[str]) -> str:
-        """Return the cell with more tags, or refuse if it would be misread."""
-        cell = "" if cell in self.nothing else cell.strip()
-        longer = self._write(cell, tags)
-        if self.split(longer) != self.split(cell) + tags:
-            raise ValueError(
-                f"{quoted(tags)} cannot be added to {quoted([cell])}, where "
-                f"tags are {self}: it would be read back differently."
-            )
-        return longer
-
-    def for_writing(self, tags: list[str]) -> "TagStyle":
-        """Return the style in which a cell can hold several of these tags."""
-        return self
-
-    def spread(self, cells: dict[int, str], tags: list[str]) -> dict[int, str]:
-        """Put a tag in each empty cell of a row, and the rest in its last.
-
-        Return the cells that change.
-        """
-        *others, last = cells
-        empty = [j for j in others if not cells[j]]
-        new = {j: [tag] for j, tag in zip(empty, tags, strict=False)}
-        if rest := tags[len(empty) :]:
-            new[last] = rest
-        return {j: self.extend(cells[j], new[j]) for j in new}
-
-    def _read(self, cell: str) -> list[str]:
-        raise NotImplementedError
-
-    def _write(self, cell: str, tags: list[str]) -> str:
-        raise NotImplementedError
-
-
-@dataclass(frozen=True)
-class Separated(TagStyle):
-    """``a;b``. With no ``separator``, a cell holds one tag.
-
-    Several marks, one of them from `FORMS`, mean any of them. A tag that holds
-    one is put in double quotes, or if ``escaped`` has a backslash before it.
-    """
-
-    separator: str
-    spaced: bool = False
-    escaped: bool = False
-
-    def __str__(self) -> str:
-        if not self.separator:
-            return "one to a cell"
-        return f"split by {self.separator!r}"
-
-    def for_writing(self, tags: list[str]) -> TagStyle:
-        """Cells of one tag get a separator that no tag holds."""
-        if self.separator:
+    def style_of(self, cell: str) -> "TagStyle":
+        """Return this style, or `bare` for a cell that is no list."""
+        if self.bare is None or all(self._frame(cell)):
             return self
-        text = "".join(tags)
-        free = (m for m in ";|," if not set(FORMS[m]).intersection(text))
-        mark = next(free, ";")
-        return Separated(mark, nothing=self.nothing, strip=self.strip)
+        return self.bare
 
-    def _read(self, cell: str) -> list[str]:
-        if not self.separator:
-            return [cell]
-        if self.separator == " " and cell.startswith("#"):
-            return _HASHTAG_BREAK.split(cell)
-        if not self._marks:
-            return cell.split(self.separator)
-        pieces = [a or b for a, b in self._piece.findall(cell)]
-        if self.escaped:
-            return [re.sub(rf"\\(?=[{self._marks}])", "", p) for p in pieces]
-        return pieces
+    def spans(self, cell: str) -> list[tuple[int, int]]:
+        """Return where each entry of a cell starts and stops."""
+        opening, closing = self._frame(cell)
+        start = opening.end() if opening else 0
+        stop = closing.start() if closing else len(cell)
+        return [
+            (found.start(), found.start() + len(found[1].rstrip(_BLANKS)))
+            for found in self._scanner.finditer(cell, start, stop)
+            if found[1]
+        ]
 
-    def _write(self, cell: str, tags: list[str]) -> str:
-        mark = self.separator[0] if self._marks else self.separator
-        entries = list(map(self._entry, tags))
-        is_open = cell.endswith(mark) and not cell.endswith("\\" + mark)
-        kept = [cell.removesuffix(mark) if is_open else cell] if cell else []
-        return (mark + " " * self.spaced).join(kept + entries)
+    def name(self, entry: str) -> str:
+        """Return the tag that an entry stands for."""
+        return _name(entry, self.quote, self._quoted, self._between)
 
-    def _entry(self, tag: str) -> str:
-        if self.escaped:
-            return re.sub(rf"(?=[{self._marks}])", r"\\", tag)
-        return f'"{tag}"' if len(self._read(tag)) > 1 else tag
+    def reproduces(self, cell: str) -> bool:
+        """Say whether writing a cell's entries gives it back, but for spacing.
+
+        Separators may also be doubled, or follow the last entry.
+        """
+        entries = [cell[start:stop] for start, stop in self.spans(cell)]
+        if self.quote:  # what lies between quoted entries is not one
+            entries = list(filter(self._entry.fullmatch, entries))
+        written = self.opening + "".join(entries) + self.closing
+        spacing = rf"{_DTYPE}|{self._between}|[\s\[\]]"
+        return re.sub(spacing, "", cell) == re.sub(spacing, "", written)
+
+    def _frame(self, cell: str) -> tuple[Any, Any]:
+        """Match the opening and the closing."""
+        if not self.opening and not self.closing:
+            return None, None
+        opening = _loosely(self.opening).match(cell)
+        start = opening.end() if opening else 0
+        return opening, _loosely(self.closing, r"\Z").search(cell, start)
 
     @cached_property
-    def _marks(self) -> str:
-        """For a character class; empty if the separator is a fixed text."""
-        marks = set(self.separator)
-        any_of = marks <= {*FORMS, *RARER_MARKS} and marks & set(FORMS)
-        if not any_of or len(marks) < len(self.separator):
-            return ""
-        return re.escape("".join(FORMS.get(m, m) for m in self.separator))
+    def _between(self) -> str:
+        marks = "|".join(map(separator_pattern, self.separators)) or "(?!)"
+        if self.quote and self.opening.endswith("[["):  # a list of lists
+            return rf"\]?(?:{marks})(?:\s*\[)?"
+        return f"(?:{marks})"
 
     @cached_property
-    def _piece(self) -> re.Pattern[str]:
-        marks = self._marks
-        inside = r"\([^()]*\)|" if self.separator == "," else ""
-        inside += rf"\\[{marks}]|" * self.escaped
-        return re.compile(
-            rf' *"([^"]*)" *(?=[{marks}]|$)|((?:{inside}[^{marks}])+)'
-        )
+    def _quoted(self) -> str:
+        # Outside a list, an apostrophe more often begins a tag: '80s.
+        if self.quote == "{":
+            return f"{OBJECT}|{QUOTED}"
+        return QUOTED if self.quote or self.bare else DOUBLE_QUOTED
+
+    @cached_property
+    def _entry(self) -> re.Pattern[str]:
+        return re.compile(rf"\s*(?:{self._quoted}|[^\"'\[\]{{}}]+)", re.DOTALL)
+
+    @cached_property
+    def _scanner(self) -> re.Pattern[str]:
+        between = self._between
+        complete = [*map(re.escape, self.whole), rf"\s*(?:{self._quoted})"]
+        if self.separators == (" ",):
+            complete.append(r"#\S*?\w(?=#\w)")
+        parts = [rf"(?!{between})."]
+        if set(self.separators) & set(USUAL):
+            parts.insert(0, rf"\\{between}")
+        if self.separators == (",",):
+            parts.insert(0, r"\([^()]*\)")
+        end = rf"(?=\s*(?:{between}|\Z)|(?<=\w)#)"
+        entry = rf"(?:{'|'.join(complete)}){end}|(?:{'|'.join(parts)})+"
+        return re.compile(f"{between}|[{_BLANKS}]|({entry})", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Angled(TagStyle):
-    """``<a><b>``, as on Stack Exchange, or ``<a> <b>``, as Annif writes."""
-
-    between: str = ""
-
-    def __str__(self) -> str:
-        return "written in angle brackets"
-
-    def _read(self, cell: str) -> list[str]:
-        return _ANGLED.findall(cell) or [cell]
-
-    def _write(self, cell: str, tags: list[str]) -> str:
-        entries = [f"<{tag}>" for tag in tags]
-        return self.between.join([cell] * bool(cell) + entries)
+_DTYPE = r",\s*dtype=[^()]*"  # NumPy's array([...], dtype=object)
 
 
-@dataclass(frozen=True)
-class Prefixed(TagStyle):
-    """``__label__a __label__b``, as fastText writes."""
+def separator_pattern(separator: str) -> str:
+    """Return the regular expression that finds a separator.
 
-    prefix: str = "__label__"
-
-    def __str__(self) -> str:
-        return f"marked by {self.prefix}"
-
-    def _read(self, cell: str) -> list[str]:
-        return [word.removeprefix(self.prefix) for word in cell.split()]
-
-    def _write(self, cell: str, tags: list[str]) -> str:
-        return " ".join(cell.split() + [self.prefix + tag for tag in tags])
-
-
-@dataclass(frozen=True)
-class Listed(TagStyle):
-    """A list as JSON, Python, NumPy, R or SQL writes it, or Label Studio.
-
-    ``example`` is a list from the column. A cell that is too short to show
-    its own brackets, quotes or commas follows it. A cell that is no list is
-    read in the style ``bare``, and with ``inside`` so is each entry of a list.
+    >>> re.split(separator_pattern("+"), "c+++go+c++")
+    ['c++', 'go', 'c++']
     """
-
-    example: str = '["a", "b"]'
-    bare: TagStyle = field(default_factory=lambda: Separated(""))
-    inside: bool = False
-
-    def __str__(self) -> str:
-        return "written as lists"
-
-    def _read(self, cell: str) -> list[str]:
-        if cell in _NULLS:
-            return []
-        entries = parse_list(cell)
-        if entries is None:
-            return self.bare.split(cell)
-        if self.inside:
-            return [
-                t for entry in clean(entries) for t in self.bare.split(entry)
-            ]
-        return clean(entries)
-
-    def _write(self, cell: str, tags: list[str]) -> str:
-        old = parse_list(cell)
-        if old is None:
-            cell, tags = "", self.split(cell) + tags
-        if choices := _as_choices(cell or self.example):
-            key, kept = choices[0], old or []
-            # Label Studio writes a single choice as it is.
-            if not cell and self.bare.split(tags[0]) == tags:
-                return tags[0]
-            return json.dumps({key: kept + tags}, ensure_ascii=False)
-        entries = map(self._writer(cell if old else self.example), tags)
-        between = _between(cell if len(old or []) > 1 else self.example)
-        if not old:
-            frame = cell or self.example
-            opening = "c(" if frame[0] == "c" else frame[0]
-            return opening + between.join(entries) + frame[-1]
-        return between.join([cell[:-1].rstrip(", "), *entries]) + cell[-1]
-
-    @staticmethod
-    def _writer(model: str) -> Callable[[str], str]:
-        """Return what writes one entry as the model's first is written."""
-        first = model.removeprefix("c")[1:].lstrip()[:1]
-
-        def entry(tag: str) -> str:
-            text = json.dumps(tag, ensure_ascii=False)
-            if first == "{":
-                return f'{{"name": {text}}}'
-            if first == "'":
-                return repr(tag)
-            is_plain = re.fullmatch(r"[\w.+#-]+", tag) and tag not in _NULLS
-            return tag if first != '"' and is_plain else text
-
-        return entry
+    mark = re.escape(separator)
+    if separator in USUAL:
+        return f"[{USUAL[separator]}]"
+    if separator == " ":
+        return "[ \t\r\n]+"
+    if len(separator) == 1:  # the last of a run, as tags may end with it
+        return rf"{mark}(?!{mark}|\Z)"
+    if re.search(r"[|;,\n]|[)\]}>].*[(\[{<]", separator):
+        return r"[ \t\r]*".join(map(re.escape, separator.replace(" ", "")))
+    return mark
 
 
-def _between(model: str) -> str:
-    """Return what stands between the first two entries of a list."""
-    if not re.match(r"\[\s*\{", model):
-        first = rf"c?.\s*(?:{_STRING}|[^,;|'\"]+)"
-        if found := re.match(rf"{first}(\s*[,;|] ?|\s+(?=['\"]))", model):
-            return found[1] if found[1].strip() else " "
-    return ", "
+@cache
+def _loosely(text: str, after: str = "") -> re.Pattern[str]:
+    """Match a text however it is spaced."""
+    tokens = map(re.escape, re.findall(r"\w+|\S", text))
+    pattern = r"\s*".join(["", *tokens, ""]) if text else ""
+    return re.compile(pattern.replace(r"\)", rf"(?:{_DTYPE})?\)") + after)
 
 
-def _as_choices(cell: str) -> tuple[str, list[str]] | None:
-    """Read an object whose one value is a list: ``{"choices": [...]}``."""
-    if re.match(r"""\{\s*"[^"]*"\s*:\s*\[""", cell):
+@lru_cache(2**16)
+def _name(entry: str, quote: str, quoted: str, between: str) -> str:
+    entry = entry.strip()
+    if not re.fullmatch(quoted, entry, re.DOTALL):
+        entry = "" if quote and entry in NULLS else entry
+        return clean([re.sub(rf"\\(?={between})", "", entry)])[0]
+    value = evaluate(entry)
+    if isinstance(value, dict):
+        key = name_key(value)
+        value = entry if key is None else value[key]
+    return clean([str(value).encode(errors="replace").decode()])[0]
+
+
+def evaluate(literal: str) -> Any:
+    """Return the value of a string or object of JSON, Python, R or SQL."""
+    if "\\" in literal or literal[0] == "{":
         with suppress(ValueError, RecursionError):
-            ((key, entries),) = json.loads(cell).items()
-            if all(isinstance(entry, str) for entry in entries):
-                return key, entries
-    return None
+            return json.loads(literal, strict=False)
+        with (
+            suppress(ValueError, TypeError, SyntaxError, RecursionError),
+            warnings.catch_warnings(action="ignore"),  # of unknown escapes
+        ):
+            return ast.literal_eval(literal)
+    if literal[0] == "{":
+        return literal
+    quote = literal[-1]
+    return literal.removeprefix("u")[1:-1].replace(2 * quote, quote)
 
 
-def parse_list(cell: str) -> list[str] | None:
-    """Return the entries of a list as JSON, Python, R or SQL writes it.
-
-    >>> parse_list("['c++', 'NA']"), parse_list("(no genres listed)")
-    (['c++', 'NA'], None)
-    """
-    if not cell.startswith(("[", "{", "(", "c(")):
-        return None
-    if choices := _as_choices(cell):
-        return choices[1]
-    if re.match(r"\[\s*\{", cell):  # objects, each with the tag as its name
-        with suppress(ValueError, KeyError, TypeError, RecursionError):
-            return [str(entry["name"]) for entry in json.loads(cell)]
-    if not (match := _LIST.fullmatch(cell)):
-        return None
-    entries = _ENTRY.findall(match[1] or match[2] or "")
-    any_string = any(string for string, _ in entries)
-    return [
-        _unquote(string) if string else bare
-        for string, bare in entries
-        # Among quoted entries, a bare null is no tag.
-        if not (any_string and bare.strip() in _NULLS)
-    ]
-
-
-def _unquote(string: str) -> str:
-    if "\\" in string:
-        with suppress(ValueError):
-            return json.loads(string).encode(errors="replace").decode()
-        with suppress(ValueError, SyntaxError), warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of unknown escapes
-            return ast.literal_eval(string).encode(errors="replace").decode()
-    return string[1:-1]
+def name_key(entry: dict[str, Any]) -> str | None:
+    """Return the key under which an object has its tag, if any."""
+    only = list(entry) if len(entry) == 1 else []
+    keys = (key for key in (*_NAME_KEYS, *only) if key in entry)
+    return next((k for k in keys if type(entry[k]) in (str, int)), None)

@@ -1,4 +1,4 @@
-"""Workbooks in xlsx: read, written, and edited in a copy."""
+"""Workbooks in xlsx: read, and written anew."""
 
 import datetime
 import io
@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO
 
 from mlnotes import _files as files
-from mlnotes._files import PathLike, check_limit, fault
+from mlnotes._files import PathLike, Source, check_limit, fault
 from mlnotes.tables.cells import guard
-from mlnotes.tables.grid import Changes, Grid
+from mlnotes.tables.grid import Grid
 
 SHEET_ROWS, SHEET_COLUMNS, _SHEET_CELL = 1_048_576, 16_384, 32_767
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -21,10 +21,12 @@ _UNCOMPUTED = re.compile(
 )
 
 
-def read_workbook(
-    raw: bytes, path: PathLike, sheet: str | int | None
-) -> list[Grid]:
-    """Return the chosen sheet, or else every visible one."""
+def read_workbook(source: Source, sheet: str | int | None) -> list[Grid]:
+    """Return the chosen sheet, or else every visible one.
+
+    A formula that has no saved value is given as it is written.
+    """
+    raw, path = source.raw, source.path
     try:
         uncomputed = _inspect(raw, path)
         with warnings.catch_warnings():
@@ -33,7 +35,7 @@ def read_workbook(
             values = _open(raw, data_only=True)
             formulas = _open(raw, data_only=False) if uncomputed else None
             grids = [
-                _read_sheet(page, formulas, raw, path)
+                _read_sheet(page, formulas, source)
                 for page in _choose(values.worksheets, sheet, path)
             ]
     except MemoryError:
@@ -46,12 +48,6 @@ def read_workbook(
             f"not a readable xlsx workbook ({error}); save it again as xlsx "
             "or as CSV.",
         ) from None
-    if uncomputed:
-        warnings.warn(
-            f"{path}: formulas that have no saved value are read as text; "
-            "to compute them, open and save the file in a spreadsheet.",
-            stacklevel=2,
-        )
     return grids
 
 
@@ -88,8 +84,8 @@ def _choose(pages: list[Any], sheet: str | int | None, path: PathLike) -> Any:
     return (named + numbered)[:1]
 
 
-def _read_sheet(page: Any, formulas: Any, raw: bytes, path: PathLike) -> Grid:
-    grid = Grid(path, sheet=page.title, workbook=raw, for_excel=True)
+def _read_sheet(page: Any, formulas: Any, source: Source) -> Grid:
+    grid = Grid(source, "xlsx", sheet=page.title, part=page._worksheet_path)
     page.reset_dimensions()  # the stated size is often wrong
     if formulas:
         formulas[page.title].reset_dimensions()
@@ -125,15 +121,20 @@ def _as_text(cell: Any) -> str:
     return str(value)
 
 
+def sheet_text(text: str) -> str:
+    """Return text as a sheet stores it, with control characters escaped."""
+    if len(text) > _SHEET_CELL:
+        raise ValueError(
+            f"a text of {len(text):,} characters does not fit in a sheet's "
+            "cell; write a .csv file."
+        )
+    return _CONTROL.sub(lambda c: f"_x{ord(c[0]):04X}_", text)
+
+
 def _set_cell(cell: Any, value: Any) -> Any:
     """Give a cell of a sheet its value; text never becomes a formula."""
     if isinstance(value, str):
-        if len(value) > _SHEET_CELL:
-            raise ValueError(
-                f"a text of {len(value):,} characters does not fit in a "
-                "sheet's cell; write a .csv file."
-            )
-        cell.value = _CONTROL.sub(lambda c: f"_x{ord(c[0]):04X}_", value)
+        cell.value = sheet_text(value)
         cell.data_type = "s"
         cell.quotePrefix = guard(value) != value
     else:
@@ -154,25 +155,3 @@ def write_sheet(stream: BinaryIO, rows: Iterable[Sequence[Any]]) -> None:
             sheet.append([_set_cell(WriteOnlyCell(sheet), v) for v in cells])
     finally:
         book.save(stream)  # also removes openpyxl's own temporary file
-
-
-def edit_workbook(
-    stream: BinaryIO, grid: Grid, changes: Changes, *, flags: bool
-) -> None:
-    """Change cells in a copy, which keeps other sheets and the formats.
-
-    With ``flags`` they are 0/1 labels, and 1 and TRUE are not text.
-    """
-    import openpyxl
-
-    book = openpyxl.load_workbook(io.BytesIO(grid.workbook), rich_text=True)
-    sheet = book[grid.sheet]
-    typed = {"1": 1, "TRUE": True} if flags else {}
-    for (i, j), text in changes.items():
-        place = grid.lines[i], j + 1
-        if isinstance(sheet.cell(*place), openpyxl.cell.MergedCell):
-            name = sheet.cell(*place).coordinate
-            merged = next(r for r in sheet.merged_cells.ranges if name in r)
-            sheet.unmerge_cells(str(merged))
-        _set_cell(sheet.cell(*place), typed.get(text, text))
-    book.save(stream)

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO
@@ -68,6 +69,7 @@ def write_rows(
         rows = iter(rows)
         header = next(rows)
         records = (dict(zip(header, row, strict=True)) for row in rows)
-        write_records(stream, records, kind)
+        texts = (json.dumps(each, ensure_ascii=False) for each in records)
+        write_records(stream, texts, kind)
     else:
         write_delimited(stream, rows, "\t" if kind == "tsv" else ",")

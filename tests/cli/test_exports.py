@@ -13,6 +13,7 @@ from mlnotes import datasets
 CASES = Path(__file__).parents[1] / "tables" / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text())
 OPTIONS = {
+    "argilla_flat.jsonl": {"tags": "labels.responses"},
     "annif.tsv": {"header_row": 0},
     "uncertain_minus_one.csv": {"minus_one": "unknown"},
 }
@@ -50,11 +51,36 @@ def test_it_is_read_and_written_back(complete, name):
     assert gained.any() or name == "workflow_tag.csv"
 
 
-@pytest.mark.parametrize("name", OPTIONS)
+@pytest.mark.parametrize("name", list(OPTIONS)[1:])
 def test_a_refusal_names_the_option_that_works(command, name):
     ((keyword, value),) = OPTIONS[name].items()
     err = command(f"info {CASES / name}", status=1).err
     assert re.search(f"--{keyword.replace('_', '-')} '?{value}", err)
+
+
+@pytest.mark.parametrize(
+    "name, pattern",
+    [
+        ("multi_hot.csv", r'[\w ]+,"\[[01](, [01]){5}\]"'),
+        ("multi_hot.jsonl", r'.*"label": \[[01](, [01]){5}\]\}'),
+        ("sharepoint_choice.csv", r"\d+,[\w ]+,(;#[a-z]+)+;#"),
+        (
+            "argilla_flat.jsonl",
+            r'.*responses": (null|\[\["[a-z", ]+"\]\]), .*',
+        ),
+        ("goodreads.csv", r'.*,"=""\d{10}""",.*'),
+    ],
+)
+def test_every_row_keeps_its_form(complete, name, pattern):
+    lines = complete(name)[1].read_text().splitlines()[name.endswith("csv") :]
+    assert len(lines) == 40
+    assert all(re.fullmatch(pattern, line) for line in lines)
+
+
+def test_a_copy_of_the_tags_is_no_feature():
+    roles = datasets.read(CASES / "goodreads.csv").roles
+    assert roles["Bookshelves with positions"] == "ignored (copy of the tags)"
+    assert roles["Title"] == "text"
 
 
 def test_numpys_lists_gain_no_commas(complete):

@@ -1,6 +1,6 @@
 import pytest
 
-from mlnotes.tables import read_table
+from mlnotes import datasets
 
 
 @pytest.fixture
@@ -10,7 +10,7 @@ def table(tmp_path):
     def read(content, name="t.csv", **options):
         raw = content if isinstance(content, bytes) else content.encode()
         (tmp_path / name).write_bytes(raw)
-        return read_table(tmp_path / name, **options)
+        return datasets.read(tmp_path / name, **options)
 
     return read
 

@@ -3,8 +3,10 @@
 import io
 import json
 import re
+import zipfile
 
 import openpyxl
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
@@ -12,7 +14,7 @@ from scipy import sparse
 from mlnotes import datasets
 from mlnotes._files import Source
 from mlnotes.datasets.reading import read_source
-from mlnotes.tables.completed import write_completed
+from mlnotes.tables.completed import completed_format, write_completed
 
 
 @pytest.fixture
@@ -21,9 +23,12 @@ def completed(tmp_path):
         raw = content if isinstance(content, bytes) else content.encode()
         (tmp_path / name).write_bytes(raw)
         data, reading = read_source(
-            Source(tmp_path / name), sparse_labels=True, **options
+            Source(tmp_path / name, options.pop("encoding", None)),
+            sparse_labels=True,
+            **options,
         )
         stream = io.BytesIO()
+        kind = completed_format(f"out.{kind}", reading)
         write_completed(stream, kind, data, reading, sparse.csr_array(added))
         return stream.getvalue()
 
@@ -35,9 +40,8 @@ def test_all_but_the_new_tags_stays_as_written(completed):
         "Café list\r\nid;note;price;day;tags\r\n"
         '007;"a;\nb";-1,50;01.02.2024;c++, NA\r\n008;NA;2;;C++\r\n'
     )
-    with pytest.warns(UserWarning, match="Windows-1252"):
-        out = completed(text.encode("cp1252"), [[0, 0], [1, 0]], ignore="note")
-    assert out == text.replace(";C++", ";C++, NA").encode("utf-8-sig")
+    out = completed(text.encode("cp1252"), [[0, 0], [1, 0]], ignore="note")
+    assert out == text.replace(";C++", ";C++, NA").encode("cp1252")
 
 
 def test_spread_tags_fill_empty_cells_before_the_last(completed):
@@ -62,9 +66,16 @@ def test_label_columns_keep_their_words_and_gaps(completed):
     assert out == b"x,a,b\n2,Yes,Yes\n3,Yes,?\n4,,no\n"
 
 
-def test_no_cell_becomes_a_formula(completed):
+def test_a_splice_guards_only_a_formula_that_it_would_make(completed):
+    text = "id,@text,tags\n1,+44 20 7946 0000,a;=b\n2,- first,\n"
+    assert completed(text, [[0, 0], [1, 0]]) == f"{text[:-1]}'=b\n".encode()
+    text = "id,tags\n1,@a;@b\n2,\n"
+    assert completed(text, [[0, 0], [1, 0]]) == f"{text[:-1]}@a\n".encode()
+
+
+def test_no_cell_of_another_format_is_a_formula(completed):
     text = "id,@text,tags\n-1,=A1,+a\n2,-2+3,\n"
-    out = completed(text, [[0], [1]])
+    out = completed(text, [[0], [1]], kind="tsv").replace(b"\t", b",")
     assert out == b"id,'@text,tags\n-1,'=A1,'+a\n2,'-2+3,'+a\n"
     book = openpyxl.load_workbook(
         io.BytesIO(completed(text, [[0], [1]], kind="xlsx"))
@@ -157,7 +168,7 @@ def test_untouched_cells_keep_their_quoting(completed, name, before, after):
 
 def test_fasttext_lines_keep_their_words_and_places(completed):
     text = "__label__a  one\ntwo __label__b\nthree\n"
-    out = completed(text, [[0, 1], [1, 0], [1, 1]], "t.txt", "fasttext")
+    out = completed(text, [[0, 1], [1, 0], [1, 1]], "t.txt", "txt")
     assert out.decode().splitlines() == [
         "__label__a __label__b  one",
         "two __label__b __label__a",
@@ -169,3 +180,96 @@ def test_a_cell_that_would_be_misread_is_refused(completed):
     text = 'id,tags\n1,a (b\n2,c)\n3,"d,e"\n'
     with pytest.raises(ValueError, match="line 2.*read back differently"):
         completed(text, [[0, 1, 0, 0], [0] * 4, [0] * 4])
+
+
+@pytest.mark.parametrize(
+    "encoding, guess",
+    [("cp1251", "cp1252"), ("utf-8", "cp1252"), ("gbk", "cp1251")],
+)
+def test_a_wrong_encoding_damages_nothing(completed, encoding, guess):
+    tag = {"cp1251": "хлеб", "utf-8": "día-déjà", "gbk": "面包"}[encoding]
+    text = f"id,tags\n1,{tag};a\n2,a\n"
+    out = completed(text.encode(encoding), [[0, 0], [0, 1]], encoding=guess)
+    assert out == f"{text[:-1]};{tag}\n".encode(encoding)
+
+
+def test_utf8_with_a_stray_byte_keeps_its_accents(completed):
+    raw = "id,text,tags\n1,été,voilà;a\n2,crème ".encode() + b"\xe9,a\n"
+    out = completed(raw, [[0, 0], [0, 1]])
+    assert out == raw[:-1] + ";voilà\n".encode()
+
+
+def test_spark_escapes_its_quotes_with_a_backslash(completed):
+    text = 'id,tags\n1,"[\\"a\\",\\"b\\"]"\n2,"[\\"a\\"]"\n'
+    out = completed(text, [[0, 0], [0, 1]])
+    assert out.splitlines()[2][1:] == out.splitlines()[1][1:]
+
+
+def test_json_gains_keys_in_place(completed):
+    text = (
+        '{"x": 1.10, "cats": {"a": 1.0, "b": 0.0}}\n'
+        '{"x": 2E1, "cats": {}}\n{"x": 3, "cats": null}\n{"x": 4}\n'
+    )
+    out = completed(
+        text,
+        [[0, 0], [1, 1], [1, 0], [0, 1]],
+        "t.jsonl",
+        "jsonl",
+        labels="cats.*",
+    )
+    assert out.decode().splitlines()[1:] == [
+        '{"x": 2E1, "cats": {"a": 1.0, "b": 1.0}}',
+        '{"x": 3, "cats": {"a": 1.0}}',
+        '{"x": 4, "cats": {"b": 1.0}}',
+    ]
+
+
+def test_an_array_becomes_lines_with_all_its_digits(completed):
+    record = '{\n "x": 0.12345678901234567890,\n "tags": ["%s"]\n}'
+    text = f"[{record % 'a'},{record % 'b'}]"
+    out = completed(text, [[0, 0], [0, 0]], "t.json", "jsonl")
+    assert out.startswith(b'{ "x": 0.12345678901234567890, "tags": ["a"] }\n')
+
+
+def spreadsheet(rows, merged=None):
+    """A workbook whose formulas have saved values, and with a drawing."""
+    book, stream, saved = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    if merged:
+        book.active.merge_cells(merged)
+    book.save(stream)
+    with zipfile.ZipFile(stream) as old, zipfile.ZipFile(saved, "w") as new:
+        for name in old.namelist():
+            xml = re.sub(
+                rb"</f><v ?/>|</f><v></v>", b"</f><v>7</v>", old.read(name)
+            )
+            new.writestr(name, xml)
+        new.writestr("xl/drawings/drawing1.xml", "<box>Keep me</box>")
+    return saved.getvalue()
+
+
+def test_a_workbook_keeps_every_other_part_and_cell(completed):
+    rows = [["id", "tags", "x"], [1, "a<b;c", "=A2+6"], [2, None, "=A3+5"]]
+    raw = spreadsheet(rows)
+    assert completed(raw, [[0, 0], [0, 0]], "t.xlsx", "xlsx") == raw
+    out = completed(raw, [[0, 0], [1, 0]], "t.xlsx", "xlsx")
+    old, new = (zipfile.ZipFile(io.BytesIO(each)) for each in (raw, out))
+    assert old.namelist() == new.namelist()
+    for name in old.namelist():
+        assert re.sub(rb'<c r="B3".*?</c>', b"", new.read(name)) == old.read(
+            name
+        )
+    assert pd.read_excel(io.BytesIO(out)).values.tolist()[1] == [2, "a<b", 7]
+
+
+def test_a_tag_is_not_hidden_in_a_merged_cell(completed):
+    raw = spreadsheet([["id", "tags"], [1, "a"], [2, None]], "B2:B3")
+    out = completed(raw, [[0], [1]], "t.xlsx", "xlsx")
+    assert openpyxl.load_workbook(io.BytesIO(out)).active["B3"].value == "a"
+
+
+def test_a_tag_does_not_replace_a_formula(completed):
+    raw = spreadsheet([["id", "tags"], [1, "a"], [2, "=A3+5"]])
+    with pytest.raises(ValueError, match="B3 holds a formula"):
+        completed(raw, [[0, 0], [0, 1]], "t.xlsx", "xlsx")

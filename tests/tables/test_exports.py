@@ -63,7 +63,7 @@ def test_turkish_and_german_capitals_are_the_same_tag(table):
 )
 def test_turkish_and_polish_are_not_garbled_silently(table, encoding, tags):
     raw = f"id,tags\n1,{';'.join(tags)}\n2,{tags[0]}\n".encode(encoding)
-    with pytest.warns(UserWarning, match="Windows-1252.*encoding="):
+    with pytest.warns(UserWarning, match="taken to be.*encoding="):
         table(raw)
     assert table(raw, encoding=encoding).label_names == tags
 
@@ -71,7 +71,7 @@ def test_turkish_and_polish_are_not_garbled_silently(table, encoding, tags):
 @pytest.mark.parametrize("tag", ["það þýðir á íslensku", "¿qué?", "5 m³"])
 def test_windows_1252_is_not_taken_for_them(table, tag):
     raw = f"id,tags\n1,a;{tag}\n".encode("cp1252")
-    with pytest.warns(UserWarning, match="Windows-1252"):
+    with pytest.warns(UserWarning, match="cp1252"):
         assert tag in table(raw).label_names
 
 

@@ -99,7 +99,7 @@ def test_every_form_reads_like_the_clean_file(table, form):
 @pytest.mark.parametrize(
     "text, warning",
     [
-        (CLEAN.encode("cp1252"), "line 3: .*Windows-1252"),
+        (CLEAN.encode("cp1252"), "cp1252, which gives 'Crème'"),
         (CLEAN + "Total,,1232.75,\n", "footer"),
         (CLEAN + "\nExported on Monday\n", "footer"),
         ("\n".join([HEAD, ",,[EUR],", *BODY]), "units"),
@@ -138,10 +138,13 @@ def test_a_number_shown_with_zeros_is_that_id(table):
     assert_array_equal(data.X, [[1.234], [2.345]])
 
 
-def test_a_formula_without_a_value_is_not_lost(table):
-    raw = workbook(a=[["title", "tags"], ["x y", "=1+1"], ["y z", "b"]])
-    with pytest.warns(UserWarning, match="no saved value"):
-        assert table(raw, "t.xlsx").label_names == ["=1+1", "b"]
+def test_a_formula_without_a_value_is_neither_text_nor_a_tag(table):
+    rows = [["x", "y", "tags"], [3, "=A2*2", "=a"], [5, "=A3*2", "b"]]
+    data = table(workbook(a=rows), "t.xlsx")
+    assert (data.feature_names, data.label_names) == (["x"], ["=a", "b"])
+    rows[2][2] = "=LOWER(C2)"
+    with pytest.raises(ValueError, match="line 3.*no saved value"):
+        table(workbook(a=rows), "t.xlsx")
 
 
 def test_quotes_are_text_in_unquoted_tsv(table):
@@ -169,7 +172,7 @@ def test_nested_json_gives_columns(table):
 @pytest.mark.parametrize("encoding", ["cp1251", "gbk", "koi8-r"])
 def test_another_encoding_is_warned_of_until_it_is_named(table, encoding):
     raw = "title,tags\nхлеб да соль,еда\n".encode(encoding)
-    with pytest.warns(UserWarning, match="Windows-1252.*encoding="):
+    with pytest.warns(UserWarning, match="taken to be.*encoding="):
         table(raw)
     assert table(raw, encoding=encoding).label_names == ["еда"]
 
@@ -193,6 +196,11 @@ def test_another_encoding_is_warned_of_until_it_is_named(table, encoding):
         ('{"tags": ["a"]}\n{"tags": [', "t.jsonl", "line 2: not valid JSON"),
         ('{"tags": ["a"], "tags": []}', "t.jsonl", "twice"),
         ('["a"]\n', "t.jsonl", "one object"),
+        ("id,text,tags\n1,a,b\n2,cut\nin two,c\n", "t.csv", "line 4.*break"),
+        ('id,x,tags\n1,"p,a\n2,q,b\n3,5",c\n', "t.csv", "line 2.*quoting="),
+        ("- title: Soup\n  tags: [a, b]\n", "t.txt", "YAML"),
+        ("soup:\n  tags: [a, b]\n", "t.yml", "YAML"),
+        (b"PAR1\x15\x04", "t.parquet", "Parquet"),
         ("{}\n", "t.jsonl", "no rows"),
         (b"PK\x03\x04 cut short", "t.xlsx", "not a readable xlsx"),
         (b"\xd0\xcf\x11\xe0 old", "t.xlsx", "old .xls"),
