@@ -9,6 +9,7 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from mlnotes.tables.cells import quoted
 from mlnotes.tables.tag_styles import USUAL, TagStyle, separator_pattern
@@ -106,6 +107,10 @@ def find_separator(
     splits = filter(None, (_best_split(unframed(cells, *f)) for f in frames))
     best = min(splits, key=lambda split: split.length, default=None)
     cores = unframed(cells, *frames[0])
+    opening, closing = frames[0]
+    runs = Counter(re.findall(rf"{MARKS}+", "x".join(cores[:1000])))
+    if runs and runs.most_common(1)[0][0] == opening == closing:
+        return opening  # :a:b:
     marks = "".join(USUAL.values())
     if _holding(cores, marks) or best and best.recurring > 0.6:
         cells = cores  # a usual mark in the frame alone separates nothing
@@ -151,7 +156,8 @@ def _best_split(cells: list[str]) -> Split | None:
     candidates: dict[str, None] = {}
     for pattern, most in (f"{MARKS}+", 8), (_SHORT_WORD, 3):
         for run, _ in Counter(re.findall(pattern, text)).most_common(most):
-            parts = [run, run.strip(), *re.findall(MARKS, run)]
+            parts = [run, *re.findall(MARKS, run)]
+            parts += [run.strip()] * (pattern != _SHORT_WORD)
             candidates |= dict.fromkeys(filter(_may_separate, parts))
     splits = [Split(sample, mark) for mark in candidates]
     splits = [s for s in splits if s.uses and not s.cuts_brackets]
@@ -220,4 +226,53 @@ def _is_inside_tags(other: str, separator: str, cells: list[str]) -> bool:
             is_slip(p in tags for p in inner.split(t)) for t in compound
         )
         and len(compound) <= max(2, len(tags) / 2)
+    )
+
+
+def inseparable(
+    style: TagStyle, cells: list[str], counts: Counter[str]
+) -> list[str]:
+    """Find names such as "Lamps, bells and mirrors", the longest first.
+
+    Their later parts only ever follow the earlier ones. ``counts`` says how
+    many items have each cell.
+    """
+    marks = ",", " & ", " and ", " / ", " - "
+    if style.quote or "".join(style.separators) not in marks:
+        return []
+    uses, gaps = Counter[str](), Counter[str]()
+    pairs = Counter[tuple[str, str, str]]()
+    small = 0  # the items whose first tag has no capital
+    for cell in cells:
+        spans, n = style.spans(cell), counts[cell]
+        small += n * any(cell[start].islower() for start, _ in spans[:1])
+        for start, stop in spans:
+            uses[cell[start:stop]] += n
+        for (a, b), (c, d) in pairwise(spans):
+            pairs[cell[a:b], cell[b:c], cell[c:d]] += n
+            gaps[cell[b:c]] += n
+    has_capitals = small < 0.02 * counts.total()
+    bound = [(p, g, q) for (p, g, q), n in pairs.items() if n == uses[q] > 1]
+    # Where many tags go in pairs, that is the data and not its spelling.
+    are_few = 4 * len(bound) <= len(uses)
+    before: dict[str, tuple[str, str]] = {}
+    for p, gap, q in bound:
+        is_prose, is_mutual = gap.endswith(" "), uses[p] == uses[q]
+        if (
+            (is_prose and has_capitals and q[0].islower())
+            or (is_prose and is_mutual and are_few and uses[q] >= 5)
+            or (is_mutual and 3 * gaps[gap] < gaps.total())
+        ):
+            before[q] = p, gap
+
+    def name(part: str) -> str:
+        return (
+            name(before[part][0]) + before[part][1] + part
+            if part in before
+            else part
+        )
+
+    starts = {p for p, _ in before.values()}
+    return sorted(
+        map(name, before.keys() - starts), key=lambda n: (-len(n), n)
     )

@@ -11,7 +11,7 @@ import string
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from itertools import accumulate, pairwise, product
+from itertools import accumulate, product
 from os.path import commonprefix
 
 from mlnotes.tables.cells import STRAY_MARKS, fold, has_stray_marks, quoted
@@ -21,6 +21,7 @@ from mlnotes.tables.separators import (
     Split,
     Unclear,
     find_separator,
+    inseparable,
     unframed,
 )
 from mlnotes.tables.tag_styles import OBJECT, QUOTED, USUAL, TagStyle
@@ -29,7 +30,8 @@ from mlnotes.tables.vectors import Vectors, find_vectors
 _NAMED = {"space": " ", "tab": "\t", "newline": "\n", "none": ""}
 # How databases, Python and R write that there are no tags.
 _NO_TAGS = frozenset(
-    {"\\N", "[]", "{}", "()", "set()", "list()", "c()", "character(0)"}
+    {"\\N", "[]", "{}", "()", "character(0)"}
+    | {f"{name}()" for name in ("set", "frozenset", "list", "c")}
 )
 # How programs and people write it, in words that could also be tags.
 _MAYBE_NO_TAGS = frozenset(
@@ -55,6 +57,7 @@ def find_style(
     cells = [c for c in counts if c not in _NO_TAGS | _MAYBE_NO_TAGS]
     if separator is not None:
         separator = _NAMED.get(separator.lower(), separator)
+    names: list[str] = []
     try:
         style: TagStyle | None
         style = find_vectors(cells) if separator is None else None
@@ -65,7 +68,9 @@ def find_style(
             style = TagStyle("[", (",",), "]", '"', TagStyle())
         style = replace(style, strip=strip)
         if separator is None and not isinstance(style, Vectors):
-            style = replace(style, whole=_inseparable(style, cells, counts))
+            names = inseparable(style, cells, counts)
+            whole = style.whole + tuple(map(re.escape, names))
+            style = replace(style, whole=whole)
             _check_tags(style, cells)
     except Unclear as error:
         j, item = next(
@@ -77,9 +82,9 @@ def find_style(
         raise table.fault(
             f"in column {table.names[j]!r}, {error}", item
         ) from None
-    if style.whole:
+    if names:
         table.notes.append(
-            f"Each of {quoted(style.whole)} is one tag, since its parts only "
+            f"Each of {quoted(names)} is one tag, since its parts only "
             f"occur so; tag_separator={style.separators[0]!r} splits them."
         )
     # Such a word is a tag if it ever stands beside one, or none else is.
@@ -89,7 +94,11 @@ def find_style(
         words = {word for word in words if fold(word) not in tags}
     if words:
         table.notes.append(f"{quoted(sorted(words))} is taken for no tags.")
-    return replace(style, nothing=_NO_TAGS | words)
+    marks = "".join([style.opening, *style.separators, style.closing, " "])
+    empty = {
+        c for c in cells if not c.strip(marks) and not re.search(r"\w", c)
+    }
+    return replace(style, nothing=_NO_TAGS | words | empty)
 
 
 def is_multivalued(cells: list[str]) -> bool:
@@ -161,8 +170,8 @@ def learn_style(cells: list[str], separator: str | None = None) -> TagStyle:
 
 def _list_style(cells: list[str], given: str | None) -> TagStyle | None:
     """Return the style of cells in brackets, if the column is made of such."""
-    layers = {cell: _brackets(cell) for cell in cells}
-    lists = [cell for cell in cells if layers[cell]]
+    layers = {c: _brackets(c) for c in cells if c[-1] in _MATES.values()}
+    lists = [cell for cell in layers if layers[cell]]
     certain = [c for c in lists if re.search(r"""[(\[{]\s*u?['"]""", c)]
     if not certain and 2 * len(lists) <= len(cells):
         return None
@@ -262,6 +271,11 @@ def _plain_style(
         return FASTTEXT
     if given is None and all(map(_HASHTAGS.fullmatch, words)):
         return TagStyle(separators=(" ",))
+    for entry in r"\d+;#[^;]*[^;\d][^;]*", r"[^;]*[^;\d][^;]*;#\d+":
+        if cells and all(
+            re.fullmatch(f"{entry}(;#{entry})*", c) for c in cells
+        ):
+            return TagStyle(separators=(";#",), whole=(entry,))  # SharePoint
     heads, tails = _affixes(cells), _affixes([cell[::-1] for cell in cells])
     tails = [tail[::-1] for tail in tails]
     quote = _quote(cells) if len(cells) > 1 else ""
@@ -323,54 +337,6 @@ def _frame(
         return len(split.counts) + wordless + 1.5 * by_chance
 
     return min(splits, key=lambda frame: (count(frame), len("".join(frame))))
-
-
-def _inseparable(
-    style: TagStyle, cells: list[str], counts: Counter[str]
-) -> tuple[str, ...]:
-    """Find names such as "Lamps, bells and mirrors" among bare entries.
-
-    Their later parts only ever follow the earlier ones.
-    """
-    if style.quote or style.separators not in [(",",), (";#",)]:
-        return ()
-    uses, firsts = Counter[str](), Counter[str]()
-    pairs = Counter[tuple[str, str, str]]()
-    for cell in cells:
-        spans, n = style.spans(cell), counts[cell]
-        for k, (start, stop) in enumerate(spans):
-            uses[cell[start:stop]] += n
-            firsts[cell[start:stop]] += n * (k == 0)
-        for (a, b), (c, d) in pairwise(spans):
-            pairs[cell[a:b], cell[b:c], cell[c:d]] += n
-    gaps = Counter[str]()
-    for (_, gap, _), n in pairs.items():
-        gaps[gap] += n
-    small = sum(n for tag, n in firsts.items() if tag[0].islower())
-    has_capitals = small < 0.02 * firsts.total()
-    bound = [(p, g, q) for (p, g, q), n in pairs.items() if n == uses[q] > 1]
-    after: dict[str, list[str]] = {}
-    for p, gap, q in bound:
-        always = uses[p] == uses[q]
-        if (
-            (has_capitals and q[0].islower() and gap == ", ")
-            or (always and 3 * gaps[gap] < gaps.total())
-            or (always and gap == ";#" and p.isdecimal() != q.isdecimal())
-            or (always and uses[q] >= 5 and gap == ", ")
-            and 4 * len(bound) <= len(uses)
-        ):
-            after.setdefault(p, []).append(gap + q)
-
-    def endings(part: str, depth: int = 0) -> list[str]:
-        return [
-            more + end
-            for more in (after.get(part, []) if depth < 5 else [])
-            for end in endings(more.lstrip(", ;#"), depth + 1) or [""]
-        ]
-
-    later = {more.lstrip(", ;#") for each in after.values() for more in each}
-    names = [p + end for p in after.keys() - later for end in endings(p)]
-    return tuple(sorted(names, key=lambda name: (-len(name), name)))
 
 
 def _check_tags(style: TagStyle, cells: list[str]) -> None:

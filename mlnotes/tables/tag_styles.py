@@ -43,7 +43,7 @@ class TagStyle:
     inner : TagStyle or None
         The style of each entry, if entries hold several tags.
     whole : tuple of str
-        Tags that hold a separator, and are not split at it.
+        Patterns of entries that hold a separator, and are not split at it.
     nothing : frozenset of str
         The cells that stand for no tags.
     strip : str
@@ -135,7 +135,9 @@ class TagStyle:
         # Outside a list, an apostrophe more often begins a tag: '80s.
         if self.quote == "{":
             return f"{OBJECT}|{QUOTED}"
-        return QUOTED if self.quote or self.bare else DOUBLE_QUOTED
+        if self.quote or self.bare:
+            return QUOTED
+        return rf"{DOUBLE_QUOTED}|\[\[[^\[\]]+\]\]"  # a wiki's [[two words]]
 
     @cached_property
     def _entry(self) -> re.Pattern[str]:
@@ -144,7 +146,7 @@ class TagStyle:
     @cached_property
     def _scanner(self) -> re.Pattern[str]:
         between = self._between
-        complete = [*map(re.escape, self.whole), rf"\s*(?:{self._quoted})"]
+        complete = [*self.whole, self._quoted]
         if self.separators == (" ",):
             complete.append(r"#\S*?\w(?=#\w)")
         parts = [rf"(?!{between})."]
@@ -154,7 +156,7 @@ class TagStyle:
             parts.insert(0, r"\([^()]*\)")
         end = rf"(?=\s*(?:{between}|\Z)|(?<=\w)#)"
         entry = rf"(?:{'|'.join(complete)}){end}|(?:{'|'.join(parts)})+"
-        return re.compile(f"{between}|[{_BLANKS}]|({entry})", re.DOTALL)
+        return re.compile(rf"{between}|\s|({entry})", re.DOTALL)
 
 
 _DTYPE = r",\s*dtype=[^()]*"  # NumPy's array([...], dtype=object)
@@ -191,7 +193,11 @@ def _name(entry: str, quote: str, quoted: str, between: str) -> str:
     entry = entry.strip()
     if not re.fullmatch(quoted, entry, re.DOTALL):
         entry = "" if quote and entry in NULLS else entry
-        return clean([re.sub(rf"\\(?={between})", "", entry)])[0]
+        # An escape, or the number that SharePoint gives a value.
+        marks = rf"\\(?={between})|^\d+;#|;#\d+$"
+        return clean([re.sub(marks, "", entry)])[0]
+    if entry.startswith("[["):
+        return clean([entry[2:-2]])[0]
     value = evaluate(entry)
     if isinstance(value, dict):
         key = name_key(value)

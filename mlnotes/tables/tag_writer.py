@@ -1,15 +1,20 @@
 """Add tags to cells, so that they look like the column's other cells."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
 from mlnotes.tables.cells import clean, quoted
 from mlnotes.tables.tag_styles import USUAL, TagStyle, evaluate, name_key
 from mlnotes.tables.vectors import Vectors
+
+_SAMPLE = 2000
+_PLAIN = re.compile(r"[ -\[\]-~]*")  # with no backslash
 
 
 class TagWriter:
@@ -27,10 +32,14 @@ class TagWriter:
         self._frames = {1: Counter[tuple[str, str]](), 2: Counter()}
         self._gaps = Counter[str]()
         self._is_escaped = False
+        self._entry = cache(self._find_entry)
         if isinstance(style, Vectors):
             return
-        for cell, count in Counter(cells).items():
-            self._learn(cell, count)
+        is_plain = not style.whole and style.quote != "{"
+        for k, (cell, count) in enumerate(Counter(cells).items()):
+            # Past a sample, a cell in plain ASCII has nothing more to show.
+            if k < _SAMPLE or not (is_plain and _PLAIN.fullmatch(cell)):
+                self._learn(cell, count)
         if not style.separators:
             self.style = replace(style, separators=(_separator(style, tags),))
 
@@ -97,7 +106,7 @@ class TagWriter:
         mark = self.style.separators[0]
         return ", " if mark == "," and self.style.opening else mark
 
-    def _entry(self, tag: str) -> str:
+    def _find_entry(self, tag: str) -> str:
         """Return the tag as a cell has it, or else as one would write it."""
         style, known = self.style, self._entries.get(tag, Counter())
         written = [entry for entry, _ in known.most_common()]

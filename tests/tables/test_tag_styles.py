@@ -165,6 +165,10 @@ def test_odd_tags_are_refused_with_an_option_that_works(
         (["a;c++", "b;c++", "c;c++", "c++"], "a,b,c,c++"),
         (["#a;#b", "#b;#c", "#c;#a", "#a"], "#a,#b,#c"),
         (["f(x);g(x)", "f(y)"], "f(x),f(y),g(x)"),
+        ([":a:b-c:", ":a:", "::", ":d:"], "a,b-c,d"),
+        (["1;#a;#2;#b", "2;#b", "3;#c;#1;#a"], "a,b,c"),
+        (["a;[[b c]]", "[[b c]];d", "a"], "a,b c,d"),
+        (["frozenset({'a', 'b'})", "frozenset()"], "a,b"),
         (["10", "11", "10;11"], "10,11"),
     ],
 )
