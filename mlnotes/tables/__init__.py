@@ -4,12 +4,15 @@
 more tags, ``new_items`` reads a second file like it, and ``writing`` writes
 new tables. They go through these layers:
 
-- ``delimited``, ``workbook``, ``json_lines`` and ``fasttext`` each read and
-  write a format. What they read is a ``grid`` of text.
+- ``delimited``, ``workbook``, ``json_lines`` and ``fasttext`` each read a
+  format into a ``grid`` of text. They, ``workbook_editing`` and
+  ``json_editing`` also change its cells in place.
 - ``layout`` finds the header and the items in a grid.
 - ``label_columns`` finds the labels, helped by ``column_names``, and
-  ``label_matrix`` reads them. ``tag_cells`` finds which of the
-  ``tag_styles`` a column has, and ``odd_tags`` warns of a likely misreading.
+  ``label_matrix`` reads them. ``doubts`` finds columns that mislead.
+- ``style_learning`` finds how a column writes its tags (``tag_styles`` or
+  ``vectors``), through ``list_styles``, ``plain_styles`` and ``separators``.
+  ``tag_writer`` adds tags in that style.
 - ``columns`` and ``numbers`` make the id and the features of the rest.
 - ``cells`` has the spellings of gaps, yes and no, and the formula guard.
 """

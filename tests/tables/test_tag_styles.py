@@ -169,6 +169,7 @@ def test_odd_tags_are_refused_with_an_option_that_works(
         (["1;#a;#2;#b", "2;#b", "3;#c;#1;#a"], "a,b,c"),
         (["a;[[b c]]", "[[b c]];d", "a"], "a,b c,d"),
         (["frozenset({'a', 'b'})", "frozenset()"], "a,b"),
+        (["a;b", "alert('x')", "b;c"], "a,alert('x'),b,c"),
         (["10", "11", "10;11"], "10,11"),
     ],
 )
