@@ -48,9 +48,9 @@ def run(args: argparse.Namespace) -> int:
         file=sys.stderr if is_piped else sys.stdout,
         flush=True,
     )
-    outputs = Outputs(*paths)
     inputs = args.file, args.test, args.xml, args.new, *(args.decisions or [])
-    outputs.check_names(list(filter(None, inputs)))
+    outputs = Outputs(*paths, inputs=list(filter(None, inputs)))
+    outputs.check_names()
     collection, new = _read(args)
     items = new or collection
     limits.check_tags(collection)
@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
         args.method,
         options,
         new=new,
-        decisions=decisions,
+        decisions=decisions.matrix,
         zeros_mean_no=args.zeros_mean_no,
         self_check=not args.no_self_check,
         seed=args.seed,
@@ -75,11 +75,19 @@ def run(args: argparse.Namespace) -> int:
         found = ranking.to_ask(completion, args.ask)
     else:
         found = ranking.rank(completion, args.top)
-    outputs.write(items, completion, found, spell, asking=bool(args.ask))
+    outputs.write(
+        items,
+        completion,
+        found,
+        spell,
+        asking=bool(args.ask),
+        decisions=decisions,
+    )
     say("", *_findings(completion, spell), "")
     if len(found) and not args.output:
         say(*_preview(items, found), "")
-    say(*_written(args, items, completion, found))
+    notes = (printable(note, 1000) for note in decisions.notes)
+    say(*_written(args, items, completion, found), *notes)
     return 0
 
 
@@ -128,6 +136,7 @@ def _describe(
         )
     if new:
         lines.append(f"{printable(args.new)}: {len(new.items):,} items to tag")
+        lines += reading.describe_notes(new, args)
     return lines
 
 

@@ -33,7 +33,7 @@ _GROUPS: dict[str, dict[str, tuple[str, str]]] = {
         "sheet": ("NAME", "the sheet of a workbook"),
     },
     "any text file": {
-        "encoding": ("NAME", "if not UTF-8, UTF-16 or Windows-1252"),
+        "encoding": ("NAME", "if the guess is wrong"),
     },
     "other formats": {
         "test": ("FILE", "a test part, whose rows follow those of FILE"),
@@ -95,8 +95,15 @@ def describe_columns(
     for role, names in collection.columns_by_role().items():
         most = 30 if role == "label" else 12
         lines.append(f"  {role + ':':<12} {listing(names, most)}")
+    return lines + describe_notes(collection, args)
+
+
+def describe_notes(
+    collection: "Collection", args: argparse.Namespace
+) -> list[str]:
+    """Return lines that say what the reader decided on the way."""
     notes = (with_flags(note, args) for note in collection.notes)
-    return lines + [f"  {printable(note)}" for note in notes]
+    return [f"  {printable(note, 1000)}" for note in notes]
 
 
 def listing(names: list[str], most: int) -> str:

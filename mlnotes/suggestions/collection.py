@@ -14,6 +14,7 @@ from mlnotes._labels import as_observed_csr
 from mlnotes._typing import Array, Matrix
 from mlnotes.datasets import Dataset
 from mlnotes.datasets.reading import read_source
+from mlnotes.suggestions.keys import Keys
 from mlnotes.tables.cells import fold, quoted
 from mlnotes.tables.column_names import is_title
 from mlnotes.tables.new_items import read_like
@@ -37,6 +38,7 @@ class Collection:
     min_count: int = 0
     excluded: tuple[int, ...] = ()
     chosen: Array | None = None
+    encoding_note: str = ""
 
     @cached_property
     def all_tags(self) -> Matrix:
@@ -106,6 +108,11 @@ class Collection:
         return self.data.ids or list(map(str, numbers))
 
     @cached_property
+    def keys(self) -> Keys:
+        """What each item is known by when the file has changed."""
+        return Keys(self.data, self.reading, self.items, self.all_tags)
+
+    @cached_property
     def counts(self) -> Array:
         """The number of items that have each tag."""
         return self.observed.sum(axis=0).astype(int)
@@ -142,14 +149,21 @@ class Collection:
         """Return a row's texts, a title first."""
         return [cells[row] for cells in self._texts if cells[row]]
 
+    def columns_as(self, *roles: str) -> dict[str, list[str]]:
+        """Return the cells of a table's columns that have these roles."""
+        if not self.reading:
+            return {}
+        table = self.reading.table
+        return {
+            name: cells
+            for name, cells in zip(table.names, table.columns, strict=True)
+            if self.data.roles.get(name) in roles
+        }
+
     @cached_property
     def _texts(self) -> list[list[str]]:
-        if not self.reading:
-            return []
-        table = self.reading.table
-        names = self.columns_by_role().get("text", [])
-        names = sorted(names, key=lambda name: not is_title(name))
-        return [table.columns[table.names.index(name)] for name in names]
+        texts = self.columns_as("text")
+        return [texts[n] for n in sorted(texts, key=lambda n: not is_title(n))]
 
     @cached_property
     def unknown(self) -> Matrix:

@@ -1,112 +1,163 @@
-"""A reviewer's answers, from tables of ``item,tag,decision``."""
+"""A reviewer's answers, each put on the item that it was given for."""
 
-import warnings
-from collections.abc import Iterator
+import os
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
-from mlnotes._files import PathLike, Source
+from mlnotes._files import PathLike
 from mlnotes._typing import Matrix
+from mlnotes.suggestions.answer_files import Line, read_lines
 from mlnotes.suggestions.collection import Collection
-from mlnotes.tables.cells import flag, fold, quoted
-from mlnotes.tables.layout import Table, find_table
-from mlnotes.tables.reader import read_grids
+from mlnotes.suggestions.keys import loose
+from mlnotes.tables.cells import clean, fold, quoted
 
-COLUMNS = ("item", "tag", "decision")
-_WORDS = {
-    **dict.fromkeys(["accept", "accepted", "ok", "add", "keep"], 1.0),
-    **dict.fromkeys(["reject", "rejected", "wrong"], 0.0),
-    **dict.fromkeys(["skip", "unsure", "maybe"], np.nan),
-}
+MOST_TEXT = 300  # of an item's text, beside a question
 
 
-def read_decisions(paths: list[PathLike], collection: Collection) -> Matrix:
-    """Return a CSR array like ``all_tags``: 1 accepted and -1 rejected.
+@dataclass(frozen=True)
+class Decisions:
+    """The answers of some files.
 
-    Of two answers about one cell, the later counts.
+    Attributes
+    ----------
+    matrix : CSR array, shaped like ``all_tags``
+        1 for accepted, and -1 for rejected.
+    times : dict
+        For each row and tag, when its file was last changed.
+    saves : set of str
+        The stamps of the report's saves that the files come from.
+    notes : list of str
+        Which answers could not be used, and why.
     """
+
+    matrix: Matrix
+    times: dict[tuple[int, int], float] = field(default_factory=dict)
+    saves: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+
+
+def read_decisions(paths: list[PathLike], collection: Collection) -> Decisions:
+    """Read the files in turn. Of two answers to one cell, the later counts."""
     answers: dict[tuple[int, int], int] = {}
+    times, saves, notes = {}, set(), []
     for path in paths:
-        answers.update(_answers(_table(path), collection))
-    rows, tags = np.array(list(answers), dtype=int).reshape(-1, 2).T
-    cells = np.array(list(answers.values()), dtype=np.float32), (rows, tags)
-    decisions = sparse.csr_array(cells, shape=collection.all_tags.shape)
-    if (
-        present := (decisions < 0)
-        .multiply(collection.all_tags)
-        .count_nonzero()
-    ):
-        warnings.warn(
-            f"{present:,} rejected tags are already in the file. They stay "
-            "there: no tag is ever removed.",
-            stacklevel=2,
+        lines = read_lines(path)
+        rows, tags = (
+            _rows(lines, collection),
+            _Names(collection.data.label_names),
         )
-    return decisions
-
-
-def _table(path: PathLike) -> Table:
-    """The first sheet with a column of decisions. It may have no rows."""
-    grids = read_grids(Source(path), None, None)
-    grids.sort(key=lambda g: "decision" not in fold(str(g.rows[:40])))
-    if len(grids[0].rows) == 1:
-        names = [name.strip() for name in grids[0].rows[0]]
-        return Table(grids[0], 0, [], names, [[] for _ in names])
-    return find_table(grids[0], None)
-
-
-def _answers(
-    table: Table, collection: Collection
-) -> Iterator[tuple[tuple[int, int], int]]:
-    columns = dict(zip(map(fold, table.names), table.columns, strict=True))
-    if lacking := [name for name in COLUMNS if name not in columns]:
-        raise table.fault(
-            f"there is no column {quoted(lacking)}. Decisions need the "
-            "columns item, tag and decision, the last with yes or no."
+        changed = os.stat(Path(path).expanduser()).st_mtime
+        aside: dict[str, list[tuple[Line, str]]] = {}
+        for line, i in zip(lines, rows, strict=True):
+            saves.add(line.saved)
+            if not line.answer:
+                continue
+            if i is None:
+                cause = "item is gone or has changed"
+                aside.setdefault(cause, []).append((line, line.item))
+            elif (k := tags.find(line.tag)) is None:
+                aside.setdefault("tag is gone", []).append((line, line.tag))
+            else:
+                answers[i, k], times[i, k] = line.answer, changed
+        for cause, ((line, name), *more) in aside.items():
+            count = f"{len(more) + 1:,} answers" if more else "1 answer"
+            notes.append(
+                f"{path}: set aside {count} whose {cause} "
+                f"({'the first is ' * bool(more)}{quoted([name])}, on line "
+                f"{line.number})."
+            )
+    cells = np.array(list(answers), dtype=int).reshape(-1, 2).T
+    values = np.array(list(answers.values()), dtype=np.float32)
+    matrix = sparse.csr_array((values, cells), collection.all_tags.shape)
+    if present := (matrix < 0).multiply(collection.all_tags).count_nonzero():
+        notes.append(
+            f"{present:,} of the rejected tags are already in the file. They "
+            "stay there: no tag is ever removed."
         )
-    rows, tags = (
-        _places(collection.items),
-        _places(collection.data.label_names),
-    )
-    lines = zip(*(columns[name] for name in COLUMNS), strict=True)
-    for k, (item, tag, word) in enumerate(lines):
-        answer = _WORDS.get(fold(word), flag(word))
-        # A cross may mean either.
-        if answer is None or fold(word) == "x":
-            raise table.fault(
-                f"the decision {quoted([word])} is not clear; write yes or "
-                "no, or leave it empty.",
-                k,
-            )
-        if np.isnan(answer):
-            continue
-        i, j = (_find(*pair) for pair in ((item, rows), (tag, tags)))
-        if i is None or j is None:
-            what = (
-                f"item {quoted([item])}"
-                if i is None
-                else f"tag {quoted([tag])}"
-            )
-            raise table.fault(
-                f"the collection has no {what}; correct the line, or "
-                "empty its decision.",
-                k,
-            )
-        yield (i, j), 1 if answer == 1 else -1
+    return Decisions(matrix, times, saves - {""}, notes)
 
 
-def _places(names: list[str]) -> dict[str, int | None]:
+class _Names:
     """Find a name as it is written, or by a looser form if that is unique."""
-    places: dict[str, int | None] = {}
-    for k, name in enumerate(names):
-        places[_loose(name)] = None if _loose(name) in places else k
-    return places | {name: k for k, name in enumerate(names)}
+
+    def __init__(self, names: list[str]) -> None:
+        self.exact = {name: k for k, name in enumerate(names)}
+        self.loose: dict[str, int | None] = {}
+        for k, name in enumerate(map(loose, names)):
+            self.loose[name] = None if name in self.loose else k
+
+    def find(self, name: str) -> int | None:
+        if name in self.exact:
+            return self.exact[name]
+        return self.loose.get(loose(name))
 
 
-def _find(name: str, places: dict[str, int | None]) -> int | None:
-    return places.get(name, places.get(_loose(name)))
+def _rows(lines: list[Line], collection: Collection) -> list[int | None]:
+    """Find each line's item by its key, or else its text, or else its name."""
+    names = _Names(collection.items)
+    named = [names.find(line.item) for line in lines]
+    found: dict[int, int | None] = {}
+    if any(line.key for line in lines):
+        found = _by_key(lines, named, collection)
+    elif any(line.text for line in lines):
+        found = _by_text(lines, named, collection)
+    # Where numbers have changed hands, nobody can say what a bare one meant.
+    has_moved = any(i not in (None, named[k]) for k, i in found.items())
+    is_unsafe = has_moved and not collection.keys.has_own_ids
+    return [
+        found.get(k, None if is_unsafe else i) for k, i in enumerate(named)
+    ]
 
 
-def _loose(name: str) -> str:
-    """A spreadsheet saves 007 as 7, and people change the letter case."""
-    return name.lstrip("0") or "0" if name.isdecimal() else fold(name)
+def _by_key(
+    lines: list[Line], named: list[int | None], collection: Collection
+) -> dict[int, int | None]:
+    keys = collection.keys
+    # A line that was copied, and given another item's name, means that item.
+    keyed = {
+        k: key
+        for k, (line, i) in enumerate(zip(lines, named, strict=True))
+        if (key := line.key) and (i is None or keys.is_called(key, i))
+    }
+    found = keys.follow({key: named[k] for k, key in keyed.items()})
+    return {k: found.get(key) for k, key in keyed.items()}
+
+
+def _by_text(
+    lines: list[Line], named: list[int | None], collection: Collection
+) -> dict[int, int | None]:
+    """Follow questions that have no key by the text that was beside them."""
+    keys = collection.keys
+    if keys.has_own_ids:
+        return {}
+    starts = [
+        collection.text_of(i)[:MOST_TEXT] for i in range(len(keys.names))
+    ]
+    texts = list(map(fold, clean(starts)))
+    counts = Counter(texts)
+    rows = {text: i for i, text in enumerate(texts) if counts[text] == 1}
+    asked = {k: fold(line.text) for k, line in enumerate(lines) if line.text}
+    found = {k: rows.get(text) for k, text in asked.items()}
+    sure = {k: i for k, i in found.items() if i is not None}
+    same = {
+        k: i
+        for k, text in asked.items()
+        if (i := named[k]) is not None and texts[i] == text
+    }
+    if 2 * len(same) < len(asked) or not sure.items() <= same.items():
+        return found
+    # Nothing has moved, so a name settles between items of one text. An id
+    # whose text was edited is below one that is still in its place.
+    last = max((keys.numbers[i] for i in sure.values()), default=-1)
+    edited = {
+        k: i
+        for k in asked
+        if keys.has_ids
+        and (i := named[k]) is not None
+        and keys.numbers[i] < last
+    }
+    return found | edited | same

@@ -1,11 +1,10 @@
 """The files that one run writes."""
 
+import re
 import sys
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
-from itertools import chain
+from dataclasses import dataclass
 from typing import BinaryIO
 
 from mlnotes._files import (
@@ -15,7 +14,9 @@ from mlnotes._files import (
     check_outputs,
     inner_suffix,
 )
+from mlnotes.suggestions.answer_files import holds_answers
 from mlnotes.suggestions.collection import Collection
+from mlnotes.suggestions.decisions import MOST_TEXT, Decisions
 from mlnotes.suggestions.methods import Completion
 from mlnotes.suggestions.ranking import DEFAULT_TOP, Suggestions
 from mlnotes.suggestions.report import render_report
@@ -27,7 +28,6 @@ from mlnotes.tables.completed import (
 )
 
 STANDARD_OUTPUT = "-"
-_MOST_TEXT = 300
 
 
 @dataclass(frozen=True)
@@ -37,18 +37,15 @@ class Outputs:
     output: str | None = None
     completed: str | None = None
     report: str | None = None
+    inputs: Sequence[PathLike] = ()
 
-    def check_names(self, inputs: list[PathLike]) -> None:
+    def check_names(self) -> None:
         """Refuse names that are unsafe or cannot be written."""
-        named = asdict(self)
-        if list(named.values()).count(STANDARD_OUTPUT) > 1:
+        named = self.output, self.completed, self.report
+        if named.count(STANDARD_OUTPUT) > 1:
             raise ValueError("only one output can be '-', standard output.")
-        paths = {
-            option: path
-            for option, path in named.items()
-            if path is not None and path != STANDARD_OUTPUT
-        }
-        check_outputs(paths, inputs)
+        check_outputs(self._files(), self.inputs)
+        self._spare_answers()
         for path in filter(None, (self.output, self.completed)):
             writing.table_format(path)
         # This also keeps it off the XML file that an ARFF file needs.
@@ -76,6 +73,7 @@ class Outputs:
         spell: Callable[[str], str] = str,
         *,
         asking: bool = False,
+        decisions: Decisions | None = None,
     ) -> None:
         """Write the files. None takes its name until all are complete.
 
@@ -83,17 +81,10 @@ class Outputs:
         ``asking``, the suggestions get an empty column for the decisions.
         """
         added = completion.added(collection)
-        if self.completed:
-            _warn_of_zeros(collection, completion)
         with all_or_none() as drafts:
             if self.output:
                 writing.check_fits(self.output, len(suggestions) + 1, 3)
-                header = [("item", "tag", "score")]
-                rows: Iterator[tuple] = chain(
-                    header, suggestions.named(collection)
-                )
-                if asking:
-                    rows = _for_answers(suggestions, collection)
+                rows = _table(suggestions, collection, asking)
                 with _open(drafts, self.output) as stream:
                     writing.write_rows(
                         stream,
@@ -110,34 +101,46 @@ class Outputs:
                         added,
                     )
             if self.report:
-                page = render_report(collection, completion, spell)
+                page = render_report(collection, completion, spell, decisions)
                 with _open(drafts, self.report) as stream:
                     stream.write(page.encode(errors="replace"))
+            # Somebody may have saved answers there during the work.
+            self._spare_answers()
+
+    def _files(self) -> dict[str, str]:
+        return {
+            option: path
+            for option in ("output", "completed", "report")
+            if (path := getattr(self, option)) not in (None, STANDARD_OUTPUT)
+        }
+
+    def _spare_answers(self) -> None:
+        for option, path in self._files().items():
+            if holds_answers(path):
+                raise ValueError(
+                    f"{option}='{path}' would overwrite a file that holds "
+                    "answers; choose another name, and give that file to "
+                    "decisions=."
+                )
 
 
-def _for_answers(
-    asked: Suggestions, collection: Collection
+def _table(
+    found: Suggestions, collection: Collection, asking: bool
 ) -> Iterator[tuple]:
-    """Each question with an empty cell for its answer, and the item's text."""
-    yield "item", "tag", "score", "decision", "text"
-    for i, row in zip(asked.rows, asked.named(collection), strict=True):
-        yield *row, "", collection.text_of(i)[:_MOST_TEXT]
+    """Yield the header and the suggestions.
 
-
-def _warn_of_zeros(collection: Collection, completion: Completion) -> None:
-    """Beside unknown cells, a 0 may well be somebody's "no"."""
-    unknown = collection.unknown
-    zeros = (
-        completion.likely.nnz
-        - completion.likely.multiply(unknown).count_nonzero()
+    Questions have an empty cell for the answer, and the item's text. They have
+    its key too, as suggestions do if items go by what may be row numbers.
+    """
+    has_keys = asking or all(
+        re.fullmatch(r"0|[1-9]\d*", item) for item in collection.items
     )
-    if collection.unknown_cells() and zeros:
-        warnings.warn(
-            f"completed= turns {zeros:,} explicit zeros into 1, though the "
-            "file also has unknown cells. If a zero means no, use "
-            "zeros_mean_no=.",
-            stacklevel=3,
-        )
+    more = ["decision", "text"] * asking + ["key"] * has_keys
+    yield "item", "tag", "score", *more
+    for i, row in zip(found.rows, found.named(collection), strict=True):
+        answer = ("", collection.text_of(i)[:MOST_TEXT]) if asking else ()
+        key = (str(collection.keys[i]),) if has_keys else ()
+        yield *row, *answer, *key
 
 
 @contextmanager

@@ -5,23 +5,30 @@ import hashlib
 import json
 from collections.abc import Callable
 from importlib.resources import files
+from itertools import islice
 from typing import Any
 
 import jinja2
-import numpy as np
 
 from mlnotes.suggestions import explanations, graph
 from mlnotes.suggestions.collection import Collection
+from mlnotes.suggestions.decisions import Decisions
 from mlnotes.suggestions.duplicates import near_duplicates
 from mlnotes.suggestions.methods import METHODS, Completion
-from mlnotes.suggestions.ranking import FIRST_QUESTIONS, rank, to_ask
+from mlnotes.suggestions.ranking import (
+    FIRST_QUESTIONS,
+    Suggestions,
+    rank,
+    to_ask,
+)
 from mlnotes.tables.cells import quoted
 
 # A suggestion with a lower probability is not worth a look.
 LEAST_SHOWN = 0.03
-# Beyond so many items, only those with a likely tag are listed.
-MOST_ITEMS = 20_000
-_MOST_TITLE, _MOST_TEXT = 200, 1200
+_MOST_TITLE = 200
+# The texts are cut to share so many characters, but never below the second.
+_ALL_TEXT, _LEAST_TEXT = 30_000_000, 300
+_MOST_DETAILS = 6
 # The marks of a suggestion, as bits. report.js has the same.
 LIKELY, ASKED = 1, 2
 
@@ -30,6 +37,7 @@ def render_report(
     collection: Collection,
     completion: Completion,
     spell: Callable[[str], str] = str,
+    decisions: Decisions | None = None,
 ) -> str:
     """Fill in ``report.html``, which escapes all that it is given.
 
@@ -48,7 +56,11 @@ def render_report(
         "ensure_ascii": False,
         "separators": (",", ":"),
     }
-    script = files(__package__).joinpath("report.js").read_text("utf-8")
+    decisions = decisions or Decisions(completion.decisions)
+    script = "".join(
+        files(__package__).joinpath(name).read_text("utf-8")
+        for name in ("answers.js", "report.js")
+    )
     digest = hashlib.sha256(script.encode()).digest()
     names, counts = (
         collection.data.label_names,
@@ -59,7 +71,8 @@ def render_report(
         completion=completion,
         explanations=explanations,
         method=METHODS[completion.method],
-        review=review_data(collection, completion),
+        review=review_data(collection, completion, decisions),
+        notes=decisions.notes,
         least_shown=LEAST_SHOWN,
         duplicates=[
             [(names[k], int(counts[k])) for k in group]
@@ -73,92 +86,93 @@ def render_report(
 
 
 def review_data(
-    collection: Collection, completion: Completion
+    collection: Collection, completion: Completion, decisions: Decisions
 ) -> dict[str, Any]:
-    """Return what the page's script lists, the best suggestion's item first.
+    """Return what the page's script lists.
 
-    An item is its id, title, text, tags and suggestions. A suggestion is its
-    tag, score, marks, and the decision that the run was given, or 0.
+    An item is its id, title, text, tags, suggestions, key and other cells. A
+    suggestion is its tag, score and marks. A given answer is its item, tag,
+    decision and time.
     """
-    cells = _cells(collection, completion)
-    by_row: dict[int, list[list[Any]]] = {}
-    for (i, k), entry in sorted(cells.items(), key=_by_score):
-        by_row.setdefault(i, []).append([k, *entry])
-    rows = [
-        i
-        for place, i in enumerate(by_row)
-        if place < MOST_ITEMS or any(e[2] or e[3] for e in by_row[i])
-    ]
-    present, items = collection.all_tags, []
-    for i in rows:
+    keys, present = collection.keys, collection.all_tags
+    suggestions = _suggestions(collection, completion)
+    details = collection.columns_as("categorical", "numeric", "yes/no")
+    details = dict(islice(details.items(), _MOST_DETAILS))
+    most = max(_ALL_TEXT // len(suggestions), _LEAST_TEXT)
+    items = []
+    for i, name in enumerate(collection.items):
         title, *rest = collection.texts_of(i) or [""]
         if len(title) > _MOST_TITLE:
             title, rest = "", [title, *rest]
-        text = "\n".join(rest)
-        text = text[:_MOST_TEXT] + "…" * (len(text) > _MOST_TEXT)
+        text = _cut("\n".join(rest), most)
         tags = present.indices[present.indptr[i] : present.indptr[i + 1]]
+        cells = [_cut(column[i], _MOST_TITLE) for column in details.values()]
         items.append(
-            [collection.items[i], title, text, tags.tolist(), by_row[i]]
+            [
+                name,
+                title,
+                text,
+                tags.tolist(),
+                suggestions[i],
+                str(keys[i]),
+                cells,
+            ]
         )
+    given = decisions.matrix.tocoo()
+    parts = given.row.tolist(), given.col.tolist(), given.data.tolist()
     return {
-        "key": _storage_key(collection),
         "name": collection.data.name,
+        "digest": keys.digest,
+        "hasOwnIds": keys.has_own_ids,
+        "hasContent": keys.has_content,
+        "isDistinctive": keys.is_distinctive,
+        "formerStore": _former_store(collection),
         "tags": collection.data.label_names,
+        "details": list(details),
         "items": items,
-        "unlisted": len(by_row) - len(rows),
+        "given": [
+            [i, k, int(decision), 1000 * decisions.times.get((i, k), 0)]
+            for i, k, decision in zip(*parts, strict=True)
+        ],
+        "saves": sorted(decisions.saves),
     }
 
 
-def _cells(
+def _cut(text: str, most: int) -> str:
+    return text[:most] + "…" * (len(text) > most)
+
+
+def _suggestions(
     collection: Collection, completion: Completion
-) -> dict[tuple[int, int], list[Any]]:
-    """Map a row and a tag to a score, marks and a decision."""
-    found, kept = rank(completion), collection.kept.tolist()
-    likely = set(
-        zip(
-            *(part.tolist() for part in completion.likely.nonzero()),
-            strict=True,
-        )
-    )
-    cells: dict[tuple[int, int], list[Any]] = {}
-    parts = found.rows.tolist(), found.tags.tolist(), found.scores.tolist()
-    for i, k, score in zip(*parts, strict=True):
-        marks = LIKELY * ((i, k) in likely)
-        if marks or score >= LEAST_SHOWN or completion.model is None:
-            cells[i, kept[k]] = [round(score, 4), marks, 0]
-    if completion.model is not None:
-        asked = to_ask(completion, FIRST_QUESTIONS)
-        parts = asked.rows.tolist(), asked.tags.tolist(), asked.scores.tolist()
-        for i, k, score in zip(*parts, strict=True):
-            cells.setdefault((i, kept[k]), [round(score, 4), 0, 0])[1] |= ASKED
-    decided = completion.decisions.tocoo()
-    parts = decided.row.tolist(), decided.col.tolist(), decided.data.tolist()
-    for i, k, decision in zip(*parts, strict=True):
-        cells[i, k] = [None, 0, int(decision)]
-    return cells
+) -> list[list[list[Any]]]:
+    """Return the tag, score and marks of each item's, the best first."""
+
+    def scores(found: Suggestions) -> dict[tuple[int, int], float]:
+        cells = zip(found.rows.tolist(), found.tags.tolist(), strict=True)
+        return dict(zip(cells, found.scores.tolist(), strict=True))
+
+    has_odds = completion.model is not None
+    asked = scores(to_ask(completion, FIRST_QUESTIONS)) if has_odds else {}
+    rows, tags = completion.likely.nonzero()
+    likely = set(zip(rows.tolist(), tags.tolist(), strict=True))
+    kept = collection.kept.tolist()
+    by_row: list[list[list[Any]]] = [[] for _ in collection.items]
+    for (i, k), score in (scores(rank(completion)) | asked).items():
+        marks = LIKELY * ((i, k) in likely) | ASKED * ((i, k) in asked)
+        if marks or score >= LEAST_SHOWN or not has_odds:
+            by_row[i].append([kept[k], round(score, 4), marks])
+    return by_row
 
 
-def _by_score(cell: tuple[tuple[int, int], list[Any]]) -> float:
-    score = cell[1][0]
-    return np.inf if score is None else -score
+def _former_store(collection: Collection) -> str | None:
+    """Name the store where a report of 0.2.0 kept the browser's answers.
 
-
-def _storage_key(collection: Collection) -> str:
-    """Name the browser's store, so that a later report finds the same work.
-
-    Row numbers mean the same items only as long as the texts stay in place.
+    Without texts, other collections had the same one.
     """
-    rows = range(
-        min(len(collection.items), 20)
-        if collection.data.ids
-        else len(collection.items)
-    )
+    n, has_ids = len(collection.items), bool(collection.data.ids)
+    rows = range(min(n, 20) if has_ids else n)
     identity = [(collection.items[i], collection.text_of(i)) for i in rows]
-    text = json.dumps(
-        [
-            collection.data.name,
-            len(collection.items) * (not collection.data.ids),
-            identity,
-        ]
-    )
+    if not (collection.keys.has_own_ids or any(text for _, text in identity)):
+        return None
+    text = json.dumps([collection.data.name, n * (not has_ids), identity])
     return "mlnotes-review:" + hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 from mlnotes import datasets
 from mlnotes.cli import complete_options
 from mlnotes.completion.habits import HABITS
+from mlnotes.suggestions import methods
 from mlnotes.suggestions.demo import make_recipes
 
 
@@ -82,7 +84,6 @@ def test_a_column_typed_into_the_suggestions_works(command, recipes, method):
     assert yes in pairs("all.csv") and no not in pairs("all.csv")
 
 
-@pytest.mark.filterwarnings("default::UserWarning")
 def test_the_later_answer_counts_and_no_tag_is_removed(command, recipes):
     Path("a.csv").write_text("item,tag,decision\n001,grill,1\n002,rice,1\n")
     kept = recipes.tags["003"].split(";")[0]
@@ -91,7 +92,7 @@ def test_the_later_answer_counts_and_no_tag_is_removed(command, recipes):
         "complete in.csv --decisions a.csv --decisions b.csv "
         "--completed all.csv"
     )
-    assert "no tag is ever removed" in done.err
+    assert "no tag is ever removed" in done.out
     assert {("002", "rice"), ("003", kept)} <= pairs("all.csv")
     assert ("001", "grill") not in pairs("all.csv") - pairs("in.csv")
 
@@ -101,16 +102,153 @@ def test_the_later_answer_counts_and_no_tag_is_removed(command, recipes):
     [
         ("item,tag,score\n001,rice,0.5", "no column 'decision'"),
         ("item,tag,decision\n001,rice,x", "line 2: the decision 'x'"),
+        ("item,tag,decision\n001,rice,\n,rice,no", "3: this decision lacks"),
         (
-            "item,tag,decision\n001,rice,\n999,rice,no",
-            "3: the collection has no item",
+            "item,tag,decision,key\n1,rice,no,kabcdefg--abc",
+            "2: the key is cut",
         ),
-        ("item,tag,decision\n001,rise,yes", "no tag 'rise'"),
+        ("001,rice,yes", "no header with item and tag"),
     ],
 )
 def test_bad_decisions_name_the_line(command, recipes, content, message):
     Path("d.csv").write_text(content)
     assert message in command("complete in.csv --decisions d.csv", 1).err
+
+
+def test_answers_whose_item_or_tag_is_gone_are_set_aside(command, recipes):
+    Path("d.csv").write_text(
+        "item,tag,decision\n999,rice,no\n002,rice,yes\n998,rice,no\n1,rise,1"
+    )
+    out = command("complete in.csv --decisions d.csv --completed all.csv").out
+    assert "set aside 2 answers whose item is gone" in out
+    assert "1 answer whose tag is gone ('rise', on line 5)" in out
+    assert ("002", "rice") in pairs("all.csv")
+
+
+QUICK = "--no-self-check --threshold 0.9999999"
+
+
+@pytest.mark.parametrize(
+    "ids, options",
+    [
+        (None, "--ask 60"),
+        (None, "--top 1"),
+        ("row numbers", "--top 1"),
+        (None, "--ask 60 --new part.csv"),
+    ],
+)
+def test_answers_follow_a_file_that_is_sorted(command, recipes, ids, options):
+    def save(table, path):
+        numbers = {"id": range(1, len(table) + 1)} if ids else {}
+        table.assign(**numbers).to_csv(path, index=False)
+
+    table = read("in.csv").drop(columns="id").drop_duplicates("title")
+    save(table, "in.csv")
+    save(table := table[100:] if "--new" in options else table, "part.csv")
+    command(f"complete in.csv {options} -o ask.csv {QUICK}")
+    asked = read("ask.csv")[:60].assign(decision=["yes", "no"] * 30)
+    asked.drop(columns="text", errors="ignore").to_csv("ask.csv", index=False)
+    titles = table.title.to_numpy()[asked["item"].astype(int) - 1]
+
+    first = pd.DataFrame([["A new stew", "5", "comfort"]], columns=list(table))
+    save(pd.concat([first, table.sort_values("title")]), "part.csv")
+    start = "in.csv --new part.csv" if "--new" in options else "part.csv"
+    command(
+        f"complete {start} --decisions ask.csv --completed all.csv {QUICK}"
+    )
+    assert gained("part.csv") == set(
+        zip(titles[::2], asked.tag[::2], strict=True)
+    )
+
+
+def gained(path):
+    """The titles and tags that all.csv has, and the file at the path lacks."""
+    rows = zip(read(path).itertuples(), read("all.csv")["tags"], strict=True)
+    return {
+        (row.title, tag)
+        for row, tags in rows
+        for tag in set(tags.split(";")) - {"", *row.tags.split(";")}
+    }
+
+
+@pytest.mark.parametrize("has_ids", [False, True])
+def test_questions_without_keys_follow_their_text(command, recipes, has_ids):
+    table = read("in.csv")[["id"] * has_ids + ["title", "tags"]]
+    lines = [(k + 1, "rice", 0.5, "yes", table.title[k]) for k in range(4)]
+    columns = ["item", "tag", "score", "decision", "text"]
+    pd.DataFrame(lines, columns=columns).to_csv("ask.csv", index=False)
+    expected = {(table.title[k], "rice") for k in range(4)}
+
+    def run(changed):
+        changed.to_csv("in.csv", index=False)
+        line = "complete in.csv --decisions ask.csv --completed all.csv"
+        return command(f"{line} {QUICK}").out, gained("in.csv")
+
+    moved = table[:0:-1]
+    out, found = run(moved.assign(id=range(1, 200)) if has_ids else moved)
+    assert found == expected - {(table.title[0], "rice")}
+    assert "set aside 1 answer" in out
+    out, found = run(table.replace(table.title[0], "Edited"))
+    assert (("Edited", "rice") in found) == has_ids == ("aside" not in out)
+
+
+def test_a_copied_line_means_the_item_that_it_names(command, recipes):
+    command(f"complete in.csv --ask 5 -o ask.csv {QUICK}")
+    asked = read("ask.csv")
+    asked.loc[5] = asked.loc[0].to_dict() | {"item": "002", "tag": "rice"}
+    asked.assign(decision=[""] * 5 + ["yes"]).to_csv("ask.csv", index=False)
+    command(f"complete in.csv --decisions ask.csv --completed all.csv {QUICK}")
+    assert pairs("all.csv") - pairs("in.csv") == {("002", "rice")}
+
+
+@pytest.mark.parametrize(
+    "name, option, column",
+    [
+        ("ask.csv", "--ask 50 -o", "decision"),
+        ("ask.xlsx", "--ask 50 -o", "Decision"),
+        ("ask.jsonl", "--completed", "decision"),
+        ("ask.tsv.gz", "--report", "decision"),
+        ("out.csv", "-o", "right?"),
+        ("out.csv", "-o", ""),
+    ],
+)
+def test_a_file_with_answers_is_never_replaced(
+    command, recipes, monkeypatch, name, option, column
+):
+    def save(words):
+        table = pd.DataFrame({"item": [1, 2], "tag": "rice", "score": 0.5})
+        table[column] = words
+        if name.endswith("xlsx"):
+            table.to_excel(name, startrow=2, index=False)
+        elif name.endswith("jsonl"):
+            table.to_json(name, orient="records", lines=True)
+        else:
+            table.to_csv(name, sep="\t" if "tsv" in name else ";", index=False)
+        return Path(name).read_bytes()
+
+    def answer_meanwhile(*args, **options):
+        typed.append(save(["", "no"]))
+        return complete(*args, **options)
+
+    line, complete = (
+        f"complete in.csv {option} {name} {QUICK}",
+        methods.complete,
+    )
+    empty = save("")
+    command(line)
+    assert Path(name).read_bytes() != empty
+
+    monkeypatch.setattr(methods, "complete", answer_meanwhile)
+    typed = []
+    for _ in ("at the end", "before the work"):
+        assert "holds answers" in command(line, status=1).err
+        assert [Path(name).read_bytes()] == typed
+    assert sorted(os.listdir()) == sorted(["in.csv", "new.csv", name])
+
+
+def test_answers_with_a_slip_are_not_replaced_either(command, recipes):
+    Path("d.csv").write_text('item,tag,decision\n1,"rice,yes\n2,rice,no\n')
+    assert "holds answers" in command("complete in.csv -o d.csv", 1).err
 
 
 def test_decisions_may_be_empty_and_are_never_overwritten(command, recipes):
@@ -139,7 +277,7 @@ def test_the_second_file_may_differ_in_form(command, recipes, suffix):
     command(
         f"complete in.csv --new new.{suffix} -o b.csv --completed c.{suffix}"
     )
-    assert read("b.csv").equals(read("plain.csv"))
+    assert read("b.csv").iloc[:, :3].equals(read("plain.csv").iloc[:, :3])
     assert datasets.read(f"c.{suffix}").Y.sum() > 100
 
 

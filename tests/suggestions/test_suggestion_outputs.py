@@ -1,5 +1,4 @@
 import gzip
-from dataclasses import replace
 from functools import partial
 from html.parser import HTMLParser
 
@@ -12,6 +11,7 @@ from mlnotes._files import Source
 from mlnotes.completion.self_check import SelfCheck
 from mlnotes.suggestions import ranking, report
 from mlnotes.suggestions.collection import open_collection
+from mlnotes.suggestions.decisions import Decisions
 from mlnotes.suggestions.duplicates import near_duplicates
 from mlnotes.suggestions.explanations import verdict
 from mlnotes.suggestions.methods import Completion
@@ -107,14 +107,20 @@ def test_the_report_is_self_contained_and_text_stays_text(results):
     assert {"$寿司$", "</svg>", "<b>"} <= set(drawn.text)
 
 
-def test_a_long_report_leaves_out_only_unlikely_items(results, monkeypatch):
-    monkeypatch.setattr(report, "MOST_ITEMS", 2)
-    collection, completion, _ = results
-    likely = sparse.csr_array(([True], ([5], [0])), shape=(6, 4))
-    completion = replace(completion, likely=likely)
-    listed = report.review_data(collection, completion)["items"]
-    assert len(listed) == 3 and listed[-1][0] == "=n2"
-    assert "3 more items" in report.render_report(collection, completion)
+def test_a_long_report_cuts_texts_but_lists_every_item(write, monkeypatch):
+    rows = "".join(f"Note {k},{'word ' * 200}{k},a;b\n" for k in range(6))
+    path = write("in.csv", f"title,body,tags\n{rows}")
+    collection = open_collection(Source(path))
+    Y = collection.observed
+    completion = Completion("well", Y.toarray(), 0 * Y, 0 * Y, Y)
+
+    def texts():
+        data = report.review_data(collection, completion, Decisions(Y[:0]))
+        return [item[2] for item in data["items"]]
+
+    assert [text[-1] for text in texts()] == list("012345")
+    monkeypatch.setattr(report, "_ALL_TEXT", 6 * 400)
+    assert list(map(len, texts())) == [401] * 6
 
 
 @pytest.mark.parametrize(
