@@ -66,7 +66,7 @@ def read_decisions(paths: list[PathLike], collection: Collection) -> Decisions:
         for cause, ((line, name), *more) in aside.items():
             count = f"{len(more) + 1:,} answers" if more else "1 answer"
             notes.append(
-                f"{path}: set aside {count} whose {cause} "
+                f"{Path(path).name}: set aside {count} whose {cause} "
                 f"({'the first is ' * bool(more)}{quoted([name])}, on line "
                 f"{line.number})."
             )

@@ -161,7 +161,7 @@ function paint() {
     row.querySelector(".accept").setAttribute("aria-pressed", decision > 0);
     row.querySelector(".reject").setAttribute("aria-pressed", decision < 0);
     row.querySelector(".clear").disabled = !decision;
-    row.querySelector(".state").hidden = !isUnsaved(row.cell);
+    row.classList.toggle("unsaved", isUnsaved(row.cell));
   }
   const shown = listed.reduce((sum, [, suggestions]) => sum + suggestions.length, 0);
   byId("count").textContent = `${counted(shown, "suggestion")} for ${counted(listed.length, "item")}.`;
@@ -171,9 +171,10 @@ function paint() {
   byId("bulk-page").hidden = !hasTag || !lastPage();
   for (const [scope, pairs] of hasTag ? [["all", listed], ["page", onPage()]] : []) {
     const open = undecided(pairs).length;
-    const which = scope === "page" ? `${open} on this page` : `all ${open.toLocaleString("en")}${open < shown ? " undecided" : ""}`;
+    const which = scope === "page" ? `these ${open}` : `${open < shown ? "the other" : "all"} ${open}`;
     for (const word of ["Accept", "Reject"]) {
-      Object.assign(byId(`${word.toLowerCase()}-${scope}`), { textContent: `${word} ${which}`, disabled: !open });
+      const button = byId(`${word.toLowerCase()}-${scope}`);
+      Object.assign(button, { textContent: open ? `${word} ${which}` : `${word} all`, disabled: !open });
     }
   }
 

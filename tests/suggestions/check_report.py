@@ -400,7 +400,7 @@ def test_results_come_into_sight_and_the_place_is_kept(page, screen):
     press(page, "jy")
     chosen = page.locator(".suggestion:focus")
     cell = cell_of(chosen)
-    assert page.locator(".state:visible").count() == 1
+    assert page.locator(".unsaved").count() == 1
     assert status(page).endswith("1 unsaved.")
     page.reload()
     assert cell_of(chosen) == cell and is_in_sight(chosen)
@@ -419,11 +419,11 @@ def test_all_of_a_tags_suggestions_are_answered_at_once(page):
     n = int(most.split("(")[-1][:-1])
     assert n > 50
     page.locator(".reject").nth(1).click()
-    page.get_by_role("button", name=f"Accept all {n - 1}").dblclick()
+    page.get_by_role("button", name=f"Accept the other {n - 1}").dblclick()
     assert status(page).startswith(f"{n - 1} accepted, 1 rejected")
     press(page, "u")
     assert status(page).startswith("0 accepted, 1 rejected")
-    page.get_by_role("button", name="Reject 49 on this page").click()
+    page.get_by_role("button", name="Reject these 49").click()
     assert status(page).startswith("0 accepted, 50 rejected")
 
 
