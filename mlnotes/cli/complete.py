@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
         options,
         new=new,
         decisions=decisions.matrix,
-        zeros_mean_no=args.zeros_mean_no,
+        zeros="absent" if args.zeros_mean_no else args.zeros,
         self_check=not args.no_self_check,
         seed=args.seed,
         verbose=bool(is_long and not args.quiet),

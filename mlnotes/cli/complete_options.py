@@ -148,10 +148,18 @@ def add_complete(subparsers: Any) -> argparse.ArgumentParser:
         choices=["backlog", "checked"],
         help="whether items without a tag await tagging, or truly have none",
     )
-    missing.add_argument(
+    zeros = missing.add_mutually_exclusive_group()
+    zeros.add_argument(
+        "--zeros",
+        choices=["auto", "absent", "unobserved"],
+        help="which 0s of 0/1 columns mean no: those in a row with an unknown "
+        "cell, all, or none (default: all if a tenth of the rows have both, "
+        "and else auto)",
+    )
+    zeros.add_argument(
         "--zeros-mean-no",
         action="store_true",
-        help="suggest only the unknown cells of 0/1 columns",
+        help="the same as --zeros absent",
     )
     reading.add_reading_options(parser)
     keep_abbreviations(parser, _ABBREVIATIONS)

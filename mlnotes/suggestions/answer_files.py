@@ -34,6 +34,7 @@ class Line(NamedTuple):
     key: Key | None
     text: str
     saved: str
+    was_suggested: bool = False
 
 
 def read_lines(path: PathLike) -> list[Line]:
@@ -131,4 +132,7 @@ def _lines(grid: Grid, header: int) -> Iterator[Line]:
             known = read_key(key)
         except ValueError as error:
             raise table.fault(f"{error}; restore it.", k) from None
-        yield Line(table.line(k), item, tag, answer, known, text, fold(saved))
+        # The report writes these two words.
+        is_ours = "score" in columns or word in ("accept", "reject")
+        line = table.line(k)
+        yield Line(line, item, tag, answer, known, text, fold(saved), is_ours)

@@ -120,7 +120,9 @@ class Collection:
     @property
     def notes(self) -> list[str]:
         """What the reader decided on the way."""
-        return self.reading.table.notes if self.reading else []
+        if self.reading:
+            return self.reading.table.notes
+        return [self.encoding_note] if self.encoding_note else []
 
     def columns_by_role(self) -> dict[str, list[str]]:
         """Return the names of the columns under what they were taken for."""
@@ -165,15 +167,6 @@ class Collection:
         texts = self.columns_as("text")
         return [texts[n] for n in sorted(texts, key=lambda n: not is_title(n))]
 
-    @cached_property
-    def unknown(self) -> Matrix:
-        """A CSR array, shaped like `observed`, of the unknown cells."""
-        Y = self.data.Y
-        marks = np.isnan(Y.data), Y.indices, Y.indptr
-        cells = sparse.csr_array(marks, shape=Y.shape, copy=True)[:, self.kept]
-        cells.eliminate_zeros()
-        return cells
-
     def unknown_cells(self) -> int:
         """Count the labels that the file marks as unknown."""
         return int(np.isnan(self.data.Y.data).sum())
@@ -188,7 +181,8 @@ class Collection:
 
 def open_collection(source: Source, **options: Any) -> Collection:
     """Read a file, with the options of `datasets.read`."""
-    return Collection(*read_source(source, sparse_labels=True, **options))
+    data, reading = read_source(source, sparse_labels=True, **options)
+    return Collection(data, reading, encoding_note=source.note)
 
 
 def open_new_items(

@@ -2,13 +2,15 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from mlnotes._files import PathLike
+from mlnotes._files import PathLike, fault
 from mlnotes._typing import Matrix
 from mlnotes.suggestions.answer_files import Line, read_lines
 from mlnotes.suggestions.collection import Collection
@@ -46,30 +48,19 @@ def read_decisions(paths: list[PathLike], collection: Collection) -> Decisions:
     times, saves, notes = {}, set(), []
     for path in paths:
         lines = read_lines(path)
-        rows, tags = (
-            _rows(lines, collection),
-            _Names(collection.data.label_names),
-        )
+        tags = _Names(collection.data.label_names)
+        placed = [
+            _Answer(line, i, tags.find(line.tag))
+            for line, i in zip(lines, _rows(lines, collection), strict=True)
+            if line.answer
+        ]
+        _refuse_moved_rows(path, placed, collection)
         changed = os.stat(Path(path).expanduser()).st_mtime
-        aside: dict[str, list[tuple[Line, str]]] = {}
-        for line, i in zip(lines, rows, strict=True):
-            saves.add(line.saved)
-            if not line.answer:
-                continue
-            if i is None:
-                cause = "item is gone or has changed"
-                aside.setdefault(cause, []).append((line, line.item))
-            elif (k := tags.find(line.tag)) is None:
-                aside.setdefault("tag is gone", []).append((line, line.tag))
-            else:
+        for line, i, k in placed:
+            if i is not None and k is not None:
                 answers[i, k], times[i, k] = line.answer, changed
-        for cause, ((line, name), *more) in aside.items():
-            count = f"{len(more) + 1:,} answers" if more else "1 answer"
-            notes.append(
-                f"{Path(path).name}: set aside {count} whose {cause} "
-                f"({'the first is ' * bool(more)}{quoted([name])}, on line "
-                f"{line.number})."
-            )
+        saves |= {line.saved for line in lines}
+        notes += _set_aside(Path(path).name, placed)
     cells = np.array(list(answers), dtype=int).reshape(-1, 2).T
     values = np.array(list(answers.values()), dtype=np.float32)
     matrix = sparse.csr_array((values, cells), collection.all_tags.shape)
@@ -79,6 +70,56 @@ def read_decisions(paths: list[PathLike], collection: Collection) -> Decisions:
             "stay there: no tag is ever removed."
         )
     return Decisions(matrix, times, saves - {""}, notes)
+
+
+class _Answer(NamedTuple):
+    """A line, with its row and its tag if they are still there."""
+
+    line: Line
+    row: int | None
+    tag: int | None
+
+
+def _set_aside(name: str, placed: list[_Answer]) -> Iterator[str]:
+    gone = {
+        "item is gone or has changed": [
+            (line.item, line.number) for line, i, _ in placed if i is None
+        ],
+        "tag is gone": [
+            (line.tag, line.number)
+            for line, i, k in placed
+            if i is not None and k is None
+        ],
+    }
+    for cause, found in gone.items():
+        if found:
+            (first, number), n = found[0], len(found)
+            yield (
+                f"{name}: set aside {n:,} answer{'s' * (n > 1)} whose {cause} "
+                f"({'the first is ' * (n > 1)}{quoted([first])}, on line "
+                f"{number})."
+            )
+
+
+def _refuse_moved_rows(
+    path: PathLike, placed: list[_Answer], collection: Collection
+) -> None:
+    """Bare row numbers betray a move: no tag that is there was suggested."""
+    rejected = [
+        (line.number, i, k)
+        for line, i, k in placed
+        if line.answer < 0 and line.was_suggested and not line.key
+        if not (line.text or collection.data.ids or i is None or k is None)
+    ]
+    odd = [number for number, i, k in rejected if collection.all_tags[i, k]]
+    if len(odd) >= max(3, len(rejected) / 20):
+        raise fault(
+            path,
+            f"this tag is rejected but is in the file ({len(odd):,} such "
+            "lines). The answers go by row number, so the rows seem to have "
+            "moved: put them back in order, or else delete those lines.",
+            odd[0],
+        )
 
 
 class _Names:

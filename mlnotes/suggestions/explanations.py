@@ -8,8 +8,14 @@ from mlnotes.completion.keep_rate import FEWEST
 from mlnotes.completion.self_check import SelfCheck
 from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.methods import METHODS, Completion
+from mlnotes.suggestions.zeros import Zeros
 from mlnotes.tables.cells import quoted
 
+_ZEROS = {
+    "absent": "Every 0 is a no, and only unknown cells are suggested",
+    "auto": "A 0 is a no only in a row that has an unknown cell too",
+    "unobserved": "No 0 is taken for a no, so any may become 1",
+}
 _UNTAGGED = {
     "backlog": "Assumed: nobody has looked at such items, so they are tagged "
     "afresh. If they truly have none, use untagged=checked.",
@@ -77,19 +83,41 @@ def verdict(check: SelfCheck) -> str:
 
 
 def assumptions(completion: Completion) -> list[str]:
-    """Say what the completer took the missing tags and untagged items for."""
+    """Say what the 0s, the missing tags and untagged items were taken for."""
     model, options = completion.model, completion.options
+    found = _zeros(completion.zeros) if completion.zeros else []
     if model is None:
-        return []
+        return found
     habit = model.missingness_
     source = (
         "as given" if options.missingness else "missingness= names another"
     )
-    found = [f"Assumed: {HABITS[habit].replace('label', 'tag')} ({source})."]
-    if n := model.n_untagged_:
+    found.append(
+        f"Assumed: {HABITS[habit].replace('label', 'tag')} ({source})."
+    )
+    n = model.n_untagged_
+    if completion.zeros and not completion.are_new:
+        if blank := min(completion.zeros.blank, n):
+            found.append(
+                f"Rows of only unknown cells ({blank:,}) are tagged afresh."
+            )
+        n -= blank
+    if n:
         start = f"{n:,} items have no tag" if n > 1 else "1 item has no tag"
         found.append(f"{start}. {_UNTAGGED[model.untagged_]}")
     return found
+
+
+def _zeros(zeros: Zeros) -> list[str]:
+    if zeros.is_given:
+        return [f"{_ZEROS[zeros.rule]} (as given)."]
+    if not zeros.mixed and zeros.rule == "auto":
+        return []
+    return [
+        f"{_ZEROS[zeros.rule]}, since {zeros.mixed:,} of "
+        f"{len(zeros.strict):,} rows have both a no and an unknown "
+        "(zeros= sets the rule)."
+    ]
 
 
 def meaning_of_scores(completion: Completion) -> str:

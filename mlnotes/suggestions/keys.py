@@ -71,8 +71,9 @@ def loose(name: str) -> str:
     >>> loose("007"), loose("7.0"), loose("Sea  Side")
     ('7', '7', 'sea side')
     """
-    number = re.fullmatch(r"0*(\d+)([.,]0{1,2})?", name)
-    return number[1] if number else fold(name)
+    text = fold(name).removesuffix(".")
+    number = re.fullmatch(r"0*(\d+)([.,]0{1,2})?", text)
+    return number[1] if number else text
 
 
 class Keys:

@@ -17,6 +17,7 @@ from mlnotes.features import TableFeatures
 from mlnotes.lrc import MLLRCCV
 from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.limits import advising_fewer_tags, check_tags
+from mlnotes.suggestions.zeros import Zeros, read_zeros
 from mlnotes.well import WELL
 
 METHODS = {"completer": "the completer", "well": "WELL", "mllrc": "ML-LRC"}
@@ -63,8 +64,8 @@ class Completion:
         1 where a reviewer accepted, and -1 where one rejected.
     closed : CSR array of shape (n, c)
         The cells that are present or decided, and so are never suggested.
-    only : CSR array of shape (n, c), or None
-        If given, no other cell is ever suggested.
+    zeros : Zeros or None
+        Which of the other cells are a no, and so are never suggested either.
     model : LabelCompleter or None
         The completer, as fitted to the tagged file.
     threshold : float
@@ -78,7 +79,7 @@ class Completion:
     likely: Matrix
     decisions: Matrix
     closed: Matrix
-    only: Matrix | None = None
+    zeros: Zeros | None = None
     check: SelfCheck | None = None
     model: LabelCompleter | None = None
     options: Options = Options()
@@ -88,11 +89,7 @@ class Completion:
     def is_open(self, rows: slice) -> Array:
         """Mark the cells of some rows that may be suggested."""
         is_open = self.closed[rows].toarray() == 0
-        return (
-            is_open
-            if self.only is None
-            else is_open & self.only[rows].toarray()
-        )
+        return is_open & self.zeros.allows(rows) if self.zeros else is_open
 
     def added(self, collection: Collection) -> Matrix:
         """The likely and the accepted tags, shaped like ``all_tags``."""
@@ -107,14 +104,15 @@ def complete(
     *,
     new: Collection | None = None,
     decisions: Matrix | None = None,
-    zeros_mean_no: bool = False,
+    zeros: str | None = None,
     self_check: bool = True,
     seed: int = 0,
     verbose: bool = False,
 ) -> Completion:
     """Score every absent tag of a collection, or of ``new`` items like it.
 
-    ``decisions`` are about the items that are scored.
+    ``decisions`` are about the items that are scored. Without ``zeros``, the
+    file chooses what its 0s mean.
     """
     options.check(method, new=new)
     check_tags(collection)
@@ -125,9 +123,11 @@ def complete(
             "embed= needs a column of text, and none was found. In a table, "
             "name one with text=."
         )
-    if zeros_mean_no and not items.unknown.nnz:
+    first = read_zeros(collection, zeros)
+    own = read_zeros(new, zeros, first) if new else first
+    if own.rule == "absent" and not own.unknown.nnz and own.is_given:
         raise ValueError(
-            "zeros_mean_no= would leave nothing to suggest: no label in "
+            "zeros=absent would leave nothing to suggest: no label in "
             f"{items.data.name} is unknown. Empty the cells that nobody has "
             "looked at, or leave the option out."
         )
@@ -150,21 +150,25 @@ def complete(
                 self_check=self_check,
                 random_state=seed,
                 verbose=verbose,
+                zeros=first.rule,
             )
-            scores = _probabilities(model, collection, new, answers)
+            Y = first.labels(collection.observed, first.rule)
+            if new is None:
+                X, names = _table(collection), collection.names
+                model.fit(X, Y, decisions=answers, label_names=names)
+                scores = model.scores_
+            else:
+                scores = _for_new(model, collection, Y, new, own, answers)
             check = model.self_check_
         else:
             Y = sparse.csr_array((items.observed + answers) > 0, dtype=float)
             X = _features(collection, method)
             scores, chosen, check = _rank_only(
-                method, X, Y, self_check, seed, verbose
+                method, X, Y, own, self_check, seed, verbose
             )
-    only = items.unknown if zeros_mean_no else None
     closed = sparse.csr_array(items.observed + abs(answers))
-    done = Completion(method, scores, closed, decisions, closed, only, check)
+    done = Completion(method, scores, closed, decisions, closed, own, check)
     if model:
-        if zeros_mean_no:
-            _knowing_the_zeros(done)
         is_f1 = options.threshold == "f1"
         cut = (
             best_cut_off(scores) if is_f1 else float(options.threshold or 0.5)
@@ -186,17 +190,16 @@ def complete(
     )
 
 
-def _probabilities(
+def _for_new(
     model: LabelCompleter,
     collection: Collection,
-    new: Collection | None,
+    Y: Matrix,
+    new: Collection,
+    zeros: Zeros,
     answers: Matrix,
 ) -> Array:
-    """Fit the completer, and return the probabilities of the items to tag."""
-    X, Y, names = _table(collection), collection.observed, collection.names
-    if new is None:
-        return model.fit(X, Y, decisions=answers, label_names=names).scores_
-    if X is None:
+    """Fit the completer, and return the probabilities of the new items."""
+    if not collection.data.X.shape[1]:
         raise ValueError(
             "new= needs features, and the tagged file has only tags. To go by "
             "the tags that the new items have, add them to that file."
@@ -204,66 +207,58 @@ def _probabilities(
     # The new items that were reviewed are learnt from too, as a backlog.
     reviewed = np.flatnonzero(np.diff(answers.indptr))
     both = _table(collection, new)
-    if len(reviewed) and model.untagged == "auto":
+    known = zeros.labels(new.observed, model.zeros)
+    if len(reviewed) and model.untagged == "auto" and model.zeros != "absent":
         model.set_params(untagged="backlog")
     n = Y.shape[0]
     model.fit(
         _take(both, np.r_[:n, n + reviewed]),
-        sparse.vstack([Y, new.observed[reviewed]]),
+        sparse.vstack([Y, known[reviewed]]),
         decisions=sparse.vstack(
             [sparse.csr_array(Y.shape), answers[reviewed]]
         ),
-        label_names=names,
+        label_names=collection.names,
     )
     scores = np.empty(answers.shape)
-    has_tags = np.diff(new.observed.indptr) > 0
-    for rows in map(np.flatnonzero, (has_tags, ~has_tags)):
+    is_seen = (np.diff(new.observed.indptr) > 0) | zeros.strict
+    for rows in map(np.flatnonzero, (is_seen, ~is_seen)):
         if len(rows):
-            known = new.observed[rows] if has_tags[rows[0]] else None
-            scores[rows] = model.predict_proba(_take(both, n + rows), known)
+            labels = known[rows] if is_seen[rows[0]] else None
+            scores[rows] = model.predict_proba(_take(both, n + rows), labels)
     scores[reviewed] = model.scores_[n:]
     return scores
-
-
-def _knowing_the_zeros(done: Completion) -> None:
-    """Correct the probabilities in place, by Bayes's rule.
-
-    A hidden tag is always an unknown cell, and a tag that is not true only as
-    often as the row's other absent tags are.
-    """
-    P = done.scores
-    for rows in row_blocks(*P.shape):
-        is_open, absent = done.is_open(rows), done.closed[rows].toarray() == 0
-        share = (is_open.sum(axis=1) + 1) / (absent.sum(axis=1) + 1)
-        corrected = P[rows] / (P[rows] + (1 - P[rows]) * share[:, None])
-        P[rows] = np.where(absent, is_open * corrected, P[rows])
 
 
 def _rank_only(
     method: str,
     X: Matrix | None,
     Y: Matrix,
+    zeros: Zeros,
     self_check: bool,
     seed: int,
     verbose: bool,
 ) -> tuple[Array, Array, SelfCheck | None]:
-    def run(labels: Matrix, step: str) -> tuple[Array, Array]:
+    def run(ones: Matrix, rule: str, step: str) -> tuple[Array, Array]:
         if verbose:
             print(f"{METHODS[method]}: {step}", file=sys.stderr)
         # With no features, items are alike if their tags are.
-        rows = labels if X is None else X
+        rows = ones if X is None else X
+        labels = ones if rule == "unobserved" else zeros.labels(ones, rule)
         if method == "well":
-            well = WELL(verbose=verbose).fit(rows, labels)
+            well = WELL(verbose=verbose, zeros=rule).fit(rows, labels)
             return well.scores_, well.transduction_
-        scores = MLLRCCV().fit(rows, labels).decision_function(rows)
+        # It leaves unknown cells out, so it needs a 0 to learn from.
+        has_zero = labels.nnz < np.prod(labels.shape)
+        model = MLLRCCV().fit(rows, labels if has_zero else ones)
+        scores = model.decision_function(rows)
         return scores, scores > 0
 
     check = None
-    if self_check:
+    if self_check:  # a tag that it hides becomes a 0, which is not a no
         check = hide_one_check(
-            lambda rest: run(rest, "the self-check")[0], Y, seed
+            lambda rest: run(rest, "unobserved", "the self-check")[0], Y, seed
         )
-    return *run(Y, "all the tags"), check
+    return *run(Y, zeros.rule, "all the tags"), check
 
 
 def _keep_rate(collection: Collection, options: Options) -> float | str:

@@ -81,7 +81,7 @@ class Outputs:
         ``asking``, the suggestions get an empty column for the decisions.
         """
         added = completion.added(collection)
-        with all_or_none() as drafts:
+        with all_or_none(private_as=self.inputs) as drafts:
             if self.output:
                 writing.check_fits(self.output, len(suggestions) + 1, 3)
                 rows = _table(suggestions, collection, asking)

@@ -90,7 +90,6 @@ SMALL = {
 
 @pytest.mark.parametrize("method", ["completer", "well", "mllrc"])
 @pytest.mark.parametrize("name", SMALL)
-@pytest.mark.filterwarnings("default:completed= turns")
 def test_small_and_odd_files_work(command, name, method):
     Path(name).write_text(SMALL[name])
     command(
@@ -184,6 +183,19 @@ def test_a_signal_leaves_no_draft(recipes, name):
     assert done.returncode == 128 + getattr(signal, name)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+@pytest.mark.parametrize("private", ["in.csv", "d.csv"])
+def test_outputs_are_as_private_as_the_inputs(command, recipes, private):
+    Path("d.csv").write_text("item,tag,decision\n")
+    os.chmod(private, 0o600)
+    command(
+        "complete in.csv --decisions d.csv --no-self-check "
+        "-o a.csv --completed b.csv --report c.html"
+    )
+    names = "a.csv", "b.csv", "c.html"
+    assert {os.stat(name).st_mode & 0o777 for name in names} == {0o600}
+
+
 def pairs_of(path):
     data = datasets.read(path)
     return {(data.ids[i], data.label_names[k]) for i, k in np.argwhere(data.Y)}
@@ -216,7 +228,9 @@ def test_the_threshold_decides_every_output(command, recipes, given):
 
 @pytest.mark.parametrize("method", ["well", "mllrc"])
 def test_a_threshold_needs_probabilities(command, method):
-    err = command(f"complete a.csv --m {method} --threshold f1", status=1).err
+    err = command(
+        f"complete a.csv --method {method} --threshold f1", status=1
+    ).err
     assert "--threshold is for --method completer" in err
 
 

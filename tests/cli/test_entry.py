@@ -97,6 +97,19 @@ def test_other_formats_speak_of_flags_too(command, labels):
     assert (found["label"], found["unknown cells"]) == ("a, b", "1")
 
 
+def test_any_encoding_but_utf8_is_named(command):
+    Path("t.arff").write_text(ARFF, "utf-16")
+    assert "encoding is utf-16" in command("info t.arff --labels a,b").out
+    Path("a.csv").write_text("text,tags\nred cat,a\nblue dog,b\n")
+    Path("b.csv").write_text("text\nred dog\n", "utf-16")
+    assert "encoding is utf-16" in command("complete a.csv --new b.csv").out
+
+
+def test_quotes_may_be_plain_text(command):
+    Path("t.csv").write_text('text,tags\n"red cat,a\nblue dog",b\n')
+    assert figures(command("info t.csv --quoting none").out)["rows"] == "2"
+
+
 def test_a_missing_file_is_named(command):
     assert "nope.csv" in command("info nope.csv", status=1).err
 

@@ -192,6 +192,17 @@ def test_questions_without_keys_follow_their_text(command, recipes, has_ids):
     assert (("Edited", "rice") in found) == has_ids == ("aside" not in out)
 
 
+def test_bare_row_numbers_are_refused_if_the_rows_moved(command, recipes):
+    table = read("in.csv").drop(columns="id")
+    table.to_csv("in.csv", index=False)
+    command(f"complete in.csv -o out.csv {QUICK}")
+    asked = read("out.csv")[:60].drop(columns="key").assign(decision="no")
+    asked.to_csv("d.csv", index=False)
+    command(f"complete in.csv --decisions d.csv {QUICK}")
+    table.sort_values("title").to_csv("in.csv", index=False)
+    assert "have moved" in command("complete in.csv --decisions d.csv", 1).err
+
+
 def test_a_copied_line_means_the_item_that_it_names(command, recipes):
     command(f"complete in.csv --ask 5 -o ask.csv {QUICK}")
     asked = read("ask.csv")

@@ -77,6 +77,16 @@ def test_another_format_keeps_the_keys(follow, kind, suffix):
     assert len(found) == 60 and not misplaced(old, new, found.items())
 
 
+def test_stored_keys_stay_valid(write):
+    path = write(
+        "in.csv",
+        "id,title,price,sold,day,tags\n"
+        "1,Crème pie,1.25,yes,2020-03-01,a;b\n2,Plain pie,7,no,2020-04-01,b\n",
+    )
+    key = open_collection(Source(path)).keys[0]
+    assert str(key) == "PIN"
+
+
 def test_a_spreadsheet_may_respell_every_cell(write):
     old = write(
         "old.csv",
