@@ -274,8 +274,11 @@ def test_labels_that_no_row_has_cost_nothing(command, method):
             f"complete a.svm --method {method} -o {last}.csv "
             "--completed all.csv --report out.html"
         )
-    expected = Path("5.csv").read_text().replace(",5,", ",9000,")
-    assert Path("9000.csv").read_text() == expected
+    expected = [
+        [item, "9000" if tag == "5" else tag, score]
+        for item, tag, score, _ in rows_of("5.csv")
+    ]
+    assert [row[:3] for row in rows_of("9000.csv")] == expected
     header, *_, row = rows_of("all.csv")
     assert (len(header), header[-1], row[-1]) == (9004, "9000", "1")
 

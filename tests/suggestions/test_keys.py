@@ -84,7 +84,10 @@ def test_stored_keys_stay_valid(write):
         "1,Crème pie,1.25,yes,2020-03-01,a;b\n2,Plain pie,7,no,2020-04-01,b\n",
     )
     key = open_collection(Source(path)).keys[0]
-    assert str(key) == "PIN"
+    assert str(key) == (
+        "kcffvdi6-xjltajoo-vrkhnyza-2eavdxpu-fbqhagfq-4tqgwsdg-"
+        "hevkorj3-00100015"
+    )
 
 
 def test_a_spreadsheet_may_respell_every_cell(write):
