@@ -18,8 +18,9 @@ from assignments.tooling.written import Answer
 from mlnotes._files import atomic
 
 FORMAT = 2
-# With a decimal point or comma. The marking page checks by the same pattern.
-POINTS = r"\s*(\d+[.,]?\d*|[.,]\d+)\s*"
+# With a decimal point or comma, and perhaps a spreadsheet's exponent. The
+# marking page checks by the same pattern.
+POINTS = r"\s*(\d+[.,]?\d*|[.,]\d+)(E[+\-]\d+)?\s*"
 
 
 def read_points(text: str) -> float | str:

@@ -11,12 +11,14 @@ from mlnotes.tables.cells import clean, fold
 from mlnotes.tables.reader import read_grids
 
 Row = dict[str, str]
+SURPLUS = "SURPLUS"
 
 
 def read_rows(path: Path, *needed: str) -> list[Row]:
     """The rows below the header, which is the row with the needed names.
 
-    The keys are the columns' names in lower case. Raises ValueError.
+    The keys are the columns' names in lower case. A row with more cells than
+    the header also has the key `SURPLUS`. Raises ValueError.
     """
     with warnings.catch_warnings(action="ignore"):  # about the encoding
         grid = read_grids(Source(path), None, None)[0]
@@ -24,8 +26,8 @@ def read_rows(path: Path, *needed: str) -> list[Row]:
     for row in rows:
         names = [fold(cell) for cell in row]
         if set(needed) <= set(names):
-            blank = dict.fromkeys(names, "")
-            return [blank | dict(zip(names, r, strict=False)) for r in rows]
+            blank, keys = dict.fromkeys(names, ""), [*names, SURPLUS]
+            return [blank | dict(zip(keys, r, strict=False)) for r in rows]
     raise ValueError(f"{path}: no header has {' and '.join(needed)}.")
 
 

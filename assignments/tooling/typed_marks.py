@@ -2,10 +2,11 @@
 
 import csv
 import io
+from collections import defaultdict
 
 from assignments.tooling.masters import Question
 from assignments.tooling.records import Gradebook, Record, read_points
-from assignments.tooling.sheets import Row, read_rows
+from assignments.tooling.sheets import SURPLUS, Row, read_rows
 from mlnotes.tables.cells import fold
 
 
@@ -28,33 +29,60 @@ def adopt_marks(book: Gradebook) -> list[str]:
         return [f"Took no marks from it. {error}"]
     ours = csv.DictReader(io.StringIO(book.settings.get("table", ""), ""))
     before = {_owner(book, row): row for row in ours}
-    taken, refused = 0, []
+    refused = [
+        f"It has no column {column(q)!r}."
+        for q in book.questions
+        if q.written and rows and column(q) not in rows[0]
+    ]
+    typed: dict[tuple[str, Question, str], list[str]] = defaultdict(list)
     for row in rows:
-        key = _owner(book, row)
+        key, who = _owner(book, row), row["student"]
+        was = before.get(key, {}) if key else {}
+        if _is_shifted(row, was):
+            refused.append(
+                f"Not taken: the row of {who!r}, which has too many cells. "
+                'Put a decimal comma in quotes: "7,5".'
+            )
+            continue
         for q in book.questions:
             cell = row.get(column(q), "")
-            was = before.get(key, {}).get(column(q), "") if key else ""
-            if not cell or read_points(cell) == read_points(was):
-                continue
-            if not q.written and not (key and before):
-                continue  # the points of an earlier grading
-            try:
-                _set_mark(book, key, q, cell)
-                taken += 1
-            except ValueError as error:
-                who = row.get("student", "")
-                refused.append(
-                    f"Not taken: {cell!r} for {q.name} of {who!r}. {error}"
-                )
+            # Points for code that we did not write are an earlier grading's.
+            if cell and _differs(row, was, column(q)) and (q.written or was):
+                name = book.records[key].student.name if key else who
+                typed[key, q, name].append(cell)
+    taken = 0
+    for (key, q, who), cells in typed.items():
+        try:
+            _set_mark(book, key, q, cells)
+            taken += 1
+        except ValueError as error:
+            shown = " and ".join(map(repr, cells))
+            refused.append(
+                f"Not taken: {shown} for {q.name} of {who!r}. {error}"
+            )
     return [f"Took {taken} marks for written questions from it.", *refused]
 
 
-def _set_mark(book: Gradebook, key: str, q: Question, cell: str) -> None:
+def _differs(row: Row, was: Row, heading: str) -> bool:
+    return read_points(row[heading]) != read_points(was.get(heading, ""))
+
+
+def _is_shifted(row: Row, was: Row) -> bool:
+    """Whether a comma in a mark has pushed the later cells to the right."""
+    sums = [name for name in row if name.startswith(("autograded", "total"))]
+    return SURPLUS in row and any(_differs(row, was, name) for name in sums)
+
+
+def _set_mark(
+    book: Gradebook, key: str, q: Question, cells: list[str]
+) -> None:
     if not key:
         raise ValueError("No single student has that name and id.")
     if not q.written:
         raise ValueError("The points for code come from the tests.")
-    record, points = book.records[key], read_points(cell)
+    if len(set(map(read_points, cells))) > 1:
+        raise ValueError("The student has several rows.")
+    record, points = book.records[key], read_points(cells[0])
     mark = book.mark(record, q.name)
     if points != mark.points and points in mark.replaced:
         raise ValueError(

@@ -122,6 +122,7 @@ def test_a_student_is_found_after_excel_has_saved_the_table(tmp_path):
         (b"101,,graded,21,3", "'21' for q1 of 'a'. Give from 0 to 20"),
         (b"101,,graded,good,3", "'good' for q1 of 'a'. Give from 0 to 20"),
         (b"102,,graded,7,3", "'7' for q1 of 'a'. No single student"),
+        (b"101,,,7,3\na,101,,,9,3", "'7' and '9' for q1 of 'a'. The student"),
         (b"101,,graded,,5", "'5' for q2 of 'a'. The points for code"),
     ],
 )
@@ -166,6 +167,8 @@ def test_another_assignments_or_a_damaged_folder_is_left_alone(tmp_path):
     [
         ('"7,5"', 7.5),
         (" .5 ", 0.5),
+        ("1.75E+01", 17.5),
+        ("7,5", None),
         ("1_0", None),
         ("nan", None),
         ("1 5", None),
@@ -177,6 +180,13 @@ def test_a_typed_mark_is_read_as_on_the_page(tmp_path, cell, points):
     told = write_report(book)
     assert book.mark(first, "q1").points == points
     assert ("Not taken" in told[-1]) == (points is None)
+
+
+def test_a_column_of_marks_that_was_renamed_is_missed_aloud(tmp_path):
+    book, _ = graded(tmp_path)
+    table = tmp_path / "grades.csv"
+    table.write_bytes(table.read_bytes().replace(Q1.encode(), b"first"))
+    assert write_report(book)[-1] == f"It has no column {Q1!r}."
 
 
 def type_into_table(folder, cell):
