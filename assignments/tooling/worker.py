@@ -22,10 +22,8 @@ import psutil
 from assignments.tooling import notebook_code
 from assignments.tooling.limits import adopt_orphans, cap_memory, end
 
-# The share of the limit on memory that a cell or a question may leave in use.
-KEPT_MEMORY = 0.75
-# Allocations fail at this multiple of it. They count what is only reserved.
-MEMORY_CAP = 1.1
+# The cap on allocations also counts what libraries reserve and never use.
+RESERVED_MEGABYTES = 100
 
 
 def read_tests(path: Path) -> list[SimpleNamespace]:
@@ -74,7 +72,9 @@ def work(job: dict[str, Any], report: Callable[..., None]) -> None:
     report(points={q: sum(t.points for t in tests[q]) for q in tests})
 
     megabytes = job["megabytes"]
-    cap_memory(MEMORY_CAP * megabytes)
+    cap_memory(megabytes + RESERVED_MEGABYTES)
+    # Each question starts with at least half of the memory that is free now.
+    most_kept = (_megabytes_in_use() + megabytes) / 2
     names, spent = notebook_code.new_namespace(), 0.0
     for number, source, killed in job["cells"]:
         if killed < 2:
@@ -87,7 +87,7 @@ def work(job: dict[str, Any], report: Callable[..., None]) -> None:
             if error == "MemoryError":
                 error += f" at the limit of {megabytes:g} MB"
             report(cell=number, error=error, seconds=seconds)
-            if _leaves_too_little(megabytes):
+            if _megabytes_in_use() > most_kept:
                 report(stopped=f"It kept most of the {megabytes:g} MB in use.")
                 return
 
@@ -105,15 +105,14 @@ def work(job: dict[str, Any], report: Callable[..., None]) -> None:
                     reason=reason,
                 )
             report(step=None, finished=question, right=right)
-            if _leaves_too_little(megabytes):
+            if _megabytes_in_use() > most_kept:
                 return  # a new worker takes the next question
         if not right:  # one slip must not cost the later questions too
             names.update({name: reference[name] for name in functions})
 
 
-def _leaves_too_little(megabytes: float) -> bool:
-    in_use = psutil.Process().memory_info().rss / 1e6
-    return in_use > KEPT_MEMORY * megabytes
+def _megabytes_in_use() -> float:
+    return psutil.Process().memory_info().rss / 1e6
 
 
 def main() -> None:

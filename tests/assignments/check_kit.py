@@ -92,7 +92,7 @@ def run(tmp_path_factory):
     }
     environment["PATH"] = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
     environment["PIP_CONSTRAINT"] = str(folder / "pins.txt")
-    environment["PIP_NO_COMPILE"] = "0"  # pip's way to say --no-compile
+    environment["PIP_COMPILE"] = "false"  # most modules are never imported
 
     def run(program, *arguments, cwd=folder, check=True):
         done = subprocess.run(
