@@ -25,7 +25,7 @@ _GROUPS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "how a table is written (found from the file if not given)": {
         "delimiter": ("CHAR", "between cells, or 'tab'"),
-        "quoting": ("WHICH", "'none' if quotes are plain text, or 'csv'"),
+        "quoting": ("WHICH", "csv, backslash, or none if quotes are text"),
         "tag_separator": ("TEXT", "between tags, or 'space' or 'none'"),
         "drop_marks": ("MARKS", "to drop from the ends of each tag"),
         "minus_one": ("MEANING", "of -1 beside 0 and 1: unknown or absent"),

@@ -122,15 +122,12 @@ def _best_frame(
     cells: list[str], separator: str, heads: list[str], tails: list[str]
 ) -> tuple[str, str]:
     """Return the opening and the closing that leave the fewest tags."""
-    sample = cells[:: len(cells) // 400 + 1]
-    splits = {
-        frame: Split(unframed(sample, *frame), separator)
-        for frame in product(heads, tails)
-    }
-    plain = splits["", ""]
+    # Each pair of ends costs a pass over the sample.
+    sample = [c for c in cells[:: len(cells) // 400 + 1] if len(c) < 2000]
+    plain = Split(sample, separator)
 
     def count(frame: tuple[str, str]) -> float:
-        split, (head, tail) = splits[frame], frame
+        split, (head, tail) = Split(unframed(sample, *frame), separator), frame
         # A tag that every item has is no opening.
         lost = split.counts.total() < 0.95 * plain.counts.total()
         has_word = re.search(r"[^\W_]", re.sub(MARKS, "", head + tail))
@@ -141,4 +138,5 @@ def _best_frame(
         wordless = sum(not re.search(r"\w|[^\0-~]", t) for t in split.counts)
         return len(split.counts) + wordless + 1.5 * by_chance
 
-    return min(splits, key=lambda frame: (count(frame), len("".join(frame))))
+    frames = product(heads, tails)
+    return min(frames, key=lambda frame: (count(frame), len("".join(frame))))

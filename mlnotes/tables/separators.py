@@ -16,9 +16,8 @@ from mlnotes.tables.tag_styles import USUAL, TagStyle, separator_pattern
 
 # Marks, and the markup that stands in their place: <br>, __label__.
 MARKS = r"(?:</?\w+ ?/?>|__[a-z]+__|&\w+;|\\n|[\W_])"
-_SHORT_WORD = (
-    rf"(?<=\w)(?=({MARKS}++[^\W\d_]{{1,3}}{MARKS}++))"  # " and ", "[SEP]"
-)
+# Such as " and " or "[SEP]".
+_SHORT_WORD = rf"(?<=[^\W_])(?=({MARKS}++[^\W\d_]{{1,3}}{MARKS}++))"
 # These also stand inside names, and between the levels of a hierarchy.
 _IN_NAMES = re.compile(r"[ /\\_.&'’:>-]+|.*[^\W\d_].*(?<!\\n)")
 _PAIRS = ("()", "[]", "{}")
@@ -125,8 +124,10 @@ def find_separator(
         return ""
     mark, recurring, moving = best.separator, best.recurring, best.moving
     if not _IN_NAMES.fullmatch(mark) or in_list and mark == " ":
-        is_sure = recurring > 0.6
-        is_possible = recurring > 0.3 and len(best.uses) > 40
+        # The parts of FOOD#PRICE recur too, but each in its own place.
+        are_many = len(best.uses) > 40
+        is_sure = recurring > 0.6 and (moving > 0 or len(best.uses) < 12)
+        is_possible = recurring > (0.3 if are_many else 0.6)
     else:
         is_sure = recurring > 0.6 and moving > 0.5 and len(mark) > 1
         is_possible = recurring > 0.6 and (

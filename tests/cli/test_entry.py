@@ -139,13 +139,12 @@ def test_keywords_become_flags_but_not_the_users_text(
     assert "error: tags=1.csv" in err and said in err
 
 
-@pytest.mark.filterwarnings("default::UserWarning")
-def test_warnings_notes_and_the_report_name_flags_too(command):
+def test_notes_and_the_report_name_flags_too(command):
     text = "tags,old tags\ncafé;b,p;q\nb;c,p;r\n"
     Path("t.csv").write_text(text, "cp1252")
     done = command("complete t.csv --report t.html")
-    assert done.err.count("Windows-1252") == 1 and "--encoding." in done.err
     for said in (done.out, Path("t.html").read_text("utf-8")):
+        assert said.count("cp1252") == 1 and "--encoding" in said
         assert "instead, use --tags." in said and "--keep-rate or" in said
 
 

@@ -17,7 +17,6 @@ OPTIONS = {
     "annif.tsv": {"header_row": 0},
     "uncertain_minus_one.csv": {"minus_one": "unknown"},
 }
-pytestmark = pytest.mark.filterwarnings("default:completed= turns")
 
 
 @pytest.fixture
@@ -96,10 +95,10 @@ def test_label_studio_gets_a_text_for_one_choice(complete):
     assert {type(topic) for topic in topics} == {str, dict}
 
 
-def test_an_explicit_zero_is_kept_or_warned_of(complete):
+@pytest.mark.parametrize("flag", ["", "--zeros-mean-no"])
+def test_an_explicit_zero_is_kept(complete, flag):
     before = datasets.read(CASES / "spacy_cats.jsonl").Y
-    assert "--zeros-mean-no" in complete("spacy_cats.jsonl")[0].err
-    done, out = complete("spacy_cats.jsonl", "--zeros-mean-no -o s.csv")
+    done, out = complete("spacy_cats.jsonl", f"{flag} -o s.csv")
     data = datasets.read(out)
     names = datasets.read(CASES / "spacy_cats.jsonl").label_names
     after = data.Y[:, [data.label_names.index(tag) for tag in names]]

@@ -133,6 +133,13 @@ def test_a_hash_within_a_tag_is_no_separator(reading):
     assert reading(*cells).data.label_names == sorted(cells)
 
 
+def test_parts_that_keep_their_places_may_be_one_tag(reading):
+    cells = [f"{a}#{b}" for a in ("FOOD", "BAR") for b in "PQRS"]
+    with pytest.raises(ValueError, match="one tag or several"):
+        reading(*cells)
+    assert len(reading(*cells, tag_separator="none").data.label_names) == 8
+
+
 @pytest.mark.parametrize(
     "cells, option",
     [
