@@ -46,11 +46,18 @@ def read_decisions(paths: list[PathLike], collection: Collection) -> Decisions:
     """Read the files in turn. Of two answers to one cell, the later counts."""
     answers: dict[tuple[int, int], int] = {}
     times, saves, notes = {}, set(), []
+    tags = _Names(collection.data.label_names)
+    style = collection.reading and collection.reading.style
+
+    def find_tag(name: str) -> int | None:
+        # It may be written as in a cell: [wip] in a column like [wip];[bug].
+        k, parts = tags.find(name), style.split(name) if style else []
+        return tags.find(parts[0]) if k is None and len(parts) == 1 else k
+
     for path in paths:
         lines = read_lines(path)
-        tags = _Names(collection.data.label_names)
         placed = [
-            _Answer(line, i, tags.find(line.tag))
+            _Answer(line, i, find_tag(line.tag))
             for line, i in zip(lines, _rows(lines, collection), strict=True)
             if line.answer
         ]

@@ -257,6 +257,14 @@ def test_a_file_with_answers_is_never_replaced(
     assert sorted(os.listdir()) == sorted(["in.csv", "new.csv", name])
 
 
+def test_a_tag_may_be_written_as_in_its_cell(command):
+    cells = ["[a];[b]", "[b]", "[c];[a]", "[c];[b]"] * 3
+    pd.DataFrame({"tags": cells}).to_csv("t.csv", index=False)
+    Path("d.csv").write_text("item,tag,decision\n2,[c],yes\n")
+    command("complete t.csv --decisions d.csv --completed done.csv")
+    assert read("done.csv").tags[1] == "[b];[c]"
+
+
 def test_answers_with_a_slip_are_not_replaced_either(command, recipes):
     Path("d.csv").write_text('item,tag,decision\n1,"rice,yes\n2,rice,no\n')
     assert "holds answers" in command("complete in.csv -o d.csv", 1).err
