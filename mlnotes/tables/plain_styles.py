@@ -109,7 +109,7 @@ def _possible_frames(
 ) -> list[tuple[str, str]]:
     """Return the longest ends made of marks, then any longer with words."""
     head, tail = (
-        max((end for end in ends if re.fullmatch(f"{MARKS}*+", end)), key=len)
+        max(filter(re.compile(f"(?>{MARKS}*)").fullmatch, ends), key=len)
         for ends in (heads, tails)
     )
     if head in ("#", "@") and not tail:  # which is part of a name

@@ -17,7 +17,7 @@ from mlnotes.tables.tag_styles import USUAL, TagStyle, separator_pattern
 # Marks, and the markup that stands in their place: <br>, __label__.
 MARKS = r"(?:</?\w+ ?/?>|__[a-z]+__|&\w+;|\\n|[\W_])"
 # Such as " and " or "[SEP]".
-_SHORT_WORD = rf"(?<=[^\W_])(?=({MARKS}++[^\W\d_]{{1,3}}{MARKS}++))"
+_SHORT_WORD = rf"(?<=[^\W_])(?=((?>{MARKS}+)[^\W\d_]{{1,3}}{MARKS}+))"
 # These also stand inside names, and between the levels of a hierarchy.
 _IN_NAMES = re.compile(r"[ /\\_.&'’:>-]+|.*[^\W\d_].*(?<!\\n)")
 _PAIRS = ("()", "[]", "{}")

@@ -17,9 +17,9 @@ from mlnotes.tables.cells import clean
 
 # The usual separators with their other forms, the rarest inside a tag first.
 USUAL = {"|": "|｜", ";": ";；؛", "\n": "\n", ",": ",，、،"}
-DOUBLE_QUOTED = r'"(?:[^"\\]|\\.|"")*+"'
-QUOTED = rf"u?(?:{DOUBLE_QUOTED}|'(?:[^'\\]|\\.|'')*+')"
-OBJECT = rf"\{{\s*{QUOTED}\s*:(?:{QUOTED}|[^{{}}\"']|\{{[^{{}}]*\}})*+\}}"
+DOUBLE_QUOTED = r'"(?>(?:[^"\\]|\\.|"")*)"'
+QUOTED = rf"u?(?:{DOUBLE_QUOTED}|'(?>(?:[^'\\]|\\.|'')*)')"
+OBJECT = rf"\{{\s*{QUOTED}\s*:(?>(?:{QUOTED}|[^{{}}\"']|\{{[^{{}}]*\}})*)\}}"
 NULLS = ("null", "NULL", "None", "nan", "NaN", "NA")
 _NAME_KEYS = ("name", "tag", "title", "value")
 # Other spaces may be half a letter, if the encoding was guessed wrongly.
