@@ -15,6 +15,7 @@ from scipy import sparse
 from benchmarks import cases
 from benchmarks.harness import Row, write_results
 from mlnotes import LabelCompleter, baselines, datasets, masks, metrics
+from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._typing import Array, Matrix
 from mlnotes.baselines._weak import hidden_posterior
 from mlnotes.completion.decisions import Calibration, as_decisions, questions
@@ -53,7 +54,8 @@ def controls(X: Matrix, Y: Array, done: LabelCompleter) -> dict[str, Array]:
     tuned = baselines.KernelRidge().fit(X[learnt], Y[learnt])
     K = rbf(squared_distances(X[learnt]), tuned.width_)
     ridge = tuned.decision_function(X) + 0.5
-    ridge[learnt] = left_out_scores(CholeskyPath(K, Y[learnt]), tuned.penalty_)
+    path, groups = CholeskyPath(K, Y[learnt]), groups_of_equal_rows(X[learnt])
+    ridge[learnt] = left_out_scores(path, tuned.penalty_, groups)
     frequency = np.broadcast_to(Y[learnt].mean(axis=0), Y.shape)
 
     def probabilities(g: Array) -> Array:

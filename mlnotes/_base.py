@@ -141,7 +141,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         if c == 1:
             # scikit-learn would take the classes [0] for a binary problem
             # about the class 0, and turn its scores upside down.
-            self.classes_ = np.array([0, 1] if np.ndim(y) == 1 else [[0, 1]])
+            shape = y.shape if hasattr(y, "shape") else np.asarray(y).shape
+            self.classes_ = np.array([0, 1] if len(shape) == 1 else [[0, 1]])
 
     def _new_rows(self, X: MatrixLike) -> Matrix:
         """Return the features of rows to score with a fitted model."""

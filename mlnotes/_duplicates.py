@@ -6,15 +6,16 @@ from scipy import sparse
 
 from mlnotes._blocks import row_blocks
 from mlnotes._typing import Array, Matrix, MatrixLike
+from mlnotes._words import split_words
 
-# A row is distinctive if chance would repeat it less often than this.
-_DISTINCTIVE = 1e-3
-# Where every distinctive row has a copy, equal rows count as copies unless
-# chance alone would give this many of them.
-_MOST_BY_CHANCE = 10
 # There must be this many distinct rows for each time that a row occurs on
 # average. Fewer are the values of a category, however they are coded.
 _FEWEST_DISTINCT = 10
+# How many rows chance may be expected to make equal to a row, if it is to be
+# distinctive, and if a repeat of it is to be a copy beyond doubt.
+_DISTINCTIVE, _BEYOND_DOUBT = 0.05, 1e-12
+# More measurements than these are not needed to make a row distinctive.
+_MOST_MEASUREMENTS = 32
 
 
 def groups_of_equal_rows(X: MatrixLike) -> Array:
@@ -33,16 +34,18 @@ def groups_of_equal_rows(X: MatrixLike) -> Array:
     array([0, 1, 2, 3, 4])
     """
     X = _as_numbers(X)
-    n, equal = X.shape[0], pd.factorize(_row_hashes(X))[0]
-    sizes = np.bincount(equal)
-    if len(sizes) == n or len(sizes) ** 2 < _FEWEST_DISTINCT * n:
+    n, equal = X.shape[0], pd.factorize(row_hashes(X))[0]
+    _, first, sizes = np.unique(equal, return_index=True, return_counts=True)
+    if len(first) == n or len(first) ** 2 < _FEWEST_DISTINCT * n:
         return np.arange(n)
-    by_chance = np.empty(len(sizes))
-    by_chance[equal] = n * _probabilities(sparse.csr_array(X))
-    distinctive = by_chance < _DISTINCTIVE
-    copied = np.sum(sizes[distinctive] > 1) / max(distinctive.sum(), 1)
-    are_copies = distinctive | (by_chance < _MOST_BY_CHANCE * copied)
-    return pd.factorize(np.where(are_copies[equal], equal, ~np.arange(n)))[0]
+    by_chance = len(first) * _probabilities(X[first])
+    # Copying repeats any row alike. Chance repeats the plain ones.
+    middle, repeated = np.median(by_chance), sizes > 1
+    rare, plain = repeated[by_chance <= middle], repeated[by_chance >= middle]
+    if middle < _DISTINCTIVE and rare.mean() >= plain.mean() / 2:
+        return equal
+    are_copies = by_chance[equal] < _BEYOND_DOUBT
+    return pd.factorize(np.where(are_copies, equal, ~np.arange(n)))[0]
 
 
 def rows_of(groups: Array, chosen: Array) -> Array:
@@ -77,6 +80,11 @@ def with_copies(A: Matrix, groups: Array | None) -> Matrix:
     return group_totals(A, groups)[groups]
 
 
+def usual_copies(groups: Array) -> int:
+    """How often a row occurs on average, rounded. A loss grows by as much."""
+    return round(len(groups) / len(np.unique(groups)))
+
+
 def _as_numbers(X: MatrixLike) -> Matrix:
     """A matrix whose rows are equal where those of X are."""
     if sparse.issparse(X):
@@ -85,15 +93,24 @@ def _as_numbers(X: MatrixLike) -> Matrix:
         return X
     if isinstance(X, np.ndarray) and X.dtype.kind in "biuf":
         return X.reshape(len(X), -1)
-    frame = pd.DataFrame(X)
-    columns = [frame.select_dtypes(["number", "bool"]).to_numpy(float)]
-    for _, cells in frame.select_dtypes(exclude=["number", "bool"]).items():
-        # A text is as distinctive as a column for each of its first words.
-        texts = cells.map(str, na_action=None).astype(str)
-        words = texts.str.split().str.len().to_numpy(float).clip(1)
-        codes = pd.factorize(texts)[0] + 1
-        columns.append(codes[:, None] * (np.arange(4) < words[:, None]))
-    return np.hstack(columns)
+    frame, numeric = pd.DataFrame(X), ["number", "bool"]
+    numbers = frame.select_dtypes(numeric).to_numpy(float, na_value=np.nan)
+    others = frame.select_dtypes(exclude=numeric)
+    parts = [_word_counts(cells) for _, cells in others.items()]
+    if not parts:
+        return numbers
+    return sparse.hstack([sparse.csr_array(numbers), *parts], format="csr")
+
+
+def _word_counts(cells: pd.Series) -> Matrix:
+    """A category counts as one word, and so does a cell without any."""
+    is_text = cells.dtype != "category"
+    words = [
+        is_text and split_words(text) or [text] for text in map(str, cells)
+    ]
+    rows = np.repeat(np.arange(len(words)), [len(each) for each in words])
+    columns = pd.factorize(pd.Series(words).explode())[0]
+    return sparse.csr_array((np.ones(len(rows)), (rows, columns)))
 
 
 def _hashed(values: Array) -> Array:
@@ -111,7 +128,8 @@ def _column_keys(d: int) -> Array:
     return np.random.default_rng(0).integers(2**64, size=d, dtype="u8") | odd
 
 
-def _row_hashes(X: Matrix) -> Array:
+def row_hashes(X: Matrix) -> Array:
+    """Of an array or a CSR array: equal for equal rows, and for no others."""
     keys = _column_keys(X.shape[1])
     if sparse.issparse(X):
         return _with_values(X, _hashed(X.data)) @ keys
@@ -119,21 +137,27 @@ def _row_hashes(X: Matrix) -> Array:
 
 
 def _probabilities(X: Matrix) -> Array:
-    """Of each row of a CSR array, were its columns independent.
+    """Of each of these distinct rows, were the columns independent.
 
-    A value that most rows share is skipped: the 0s of a one-hot code follow
-    from its 1.
+    In a column that mostly has one value, as for a word or a one-hot code, it
+    only counts that a row departs from it. In a measurement, it counts how
+    many other rows have the very same value.
     """
-    n, d = X.shape
+    n = X.shape[0]
+    if not sparse.issparse(X):
+        sample = X[:: 1 + n // 1000].astype(float)
+        X = X - np.quantile(sample, 0.5, axis=0, method="lower")
+    filled = (X != 0).sum(axis=0)
+    is_measured = filled > n / 2
+    columns = ~is_measured | (is_measured.cumsum() <= _MOST_MEASUREMENTS)
+    X = sparse.csr_array(X[:, columns])
     X.eliminate_zeros()
-
-    def log_share(count: Array) -> Array:
-        return np.log(np.where(count > n / 2, n, count.clip(1)) / n)
-
-    value = pd.factorize(_hashed(X.data) * _column_keys(d)[X.indices])[0]
-    of_zero = log_share(n - np.bincount(X.indices, minlength=d))
-    stored = log_share(np.bincount(value))[value] - of_zero[X.indices]
-    return np.exp(of_zero.sum() + _with_values(X, stored).sum(axis=1))
+    keys = _hashed(X.data) * _column_keys(X.shape[1])[X.indices]
+    value = pd.factorize(keys)[0]
+    others = np.maximum(np.bincount(value)[value] - 1, 0.01)
+    filled = filled[columns][X.indices]
+    shares = np.where(filled > n / 2, others, filled) / n
+    return np.exp(_with_values(X, np.log(shares)).sum(axis=1))
 
 
 def _with_values(X: Matrix, values: Array) -> Matrix:

@@ -8,6 +8,7 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length
 
 from mlnotes._checks import check_count
+from mlnotes._duplicates import group_totals
 from mlnotes._labels import as_observed_csr
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 
@@ -47,23 +48,30 @@ class StratifiedLabelKFold(BaseCrossValidator):
         self.random_state = random_state
 
     def split(
-        self, X: MatrixLike, y: MatrixLike = None, groups: object = None
+        self, X: MatrixLike, y: MatrixLike = None, groups: MatrixLike = None
     ) -> Iterator[tuple[Array, Array]]:
         """Yield the row numbers (train, test) of each fold.
 
-        Only ``y`` is read; X may be None.
+        X is not read, and may be None. Rows with the same value in ``groups``
+        stay in one fold.
         """
         Y = as_observed_csr(y, "y")
         if X is not None:
             check_consistent_length(X, Y)
+        kind, group = "rows", np.arange(Y.shape[0])
+        if groups is not None:
+            check_consistent_length(groups, Y)
+            kind, group = "groups", np.unique(groups, return_inverse=True)[1]
+            Y = as_observed_csr(group_totals(Y, group) > 0)
         if Y.shape[0] < self.n_splits:
             raise ValueError(
-                f"{self.n_splits} folds need as many rows, but there are "
+                f"{self.n_splits} folds need as many {kind}, but there are "
                 f"{Y.shape[0]}."
             )
         rng = np.random.default_rng(self.random_state)
         fold = _deal(Y, self.n_splits, rng)
         _fill_gaps(Y, fold, self.n_splits)
+        fold = fold[group]
         for k in range(self.n_splits):
             yield np.flatnonzero(fold != k), np.flatnonzero(fold == k)
 

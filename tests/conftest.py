@@ -6,17 +6,11 @@ from pathlib import Path
 import pytest
 
 from mlnotes import datasets
-from tests import sklearn_checks
 
 
 @pytest.fixture(scope="session")
 def yeast():
     return datasets.load("yeast")
-
-
-@pytest.fixture
-def check_sklearn():
-    return sklearn_checks.run
 
 
 def _folder(variable, holds):

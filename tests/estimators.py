@@ -15,5 +15,11 @@ COMPLETERS = [WELL, LabelCompleter] + [
 ]
 FEATURELESS = [baselines.DoNothing, baselines.EASE, baselines.LabelFrequency]
 
+
+def make(kind):
+    """With its defaults, but for GLOCAL, whose search is slow."""
+    return kind(penalty=1, tol=1e-3) if kind is baselines.GLOCAL else kind()
+
+
 every_estimator = pytest.mark.parametrize("kind", KINDS)
 every_completer = pytest.mark.parametrize("kind", COMPLETERS)

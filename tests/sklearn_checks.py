@@ -1,59 +1,71 @@
-"""scikit-learn's estimator checks, for multi-label estimators.
+"""The checks of scikit-learn that our estimators fail, each with the cause."""
 
-Most checks make up a vector of classes such as 1 and 2, which is no label
-matrix. They run here with that vector recoded as two 0/1 labels.
-"""
+import sklearn
+from sklearn.utils import get_tags
 
-import warnings
-from contextlib import suppress
-from functools import partial
-from unittest import SkipTest, mock
+from mlnotes import baselines
+from tests.estimators import COMPLETERS
 
-import numpy as np
-from sklearn.utils import estimator_checks
+CLASSES = "its y holds classes such as 1 and 2, which are no labels"
+_VECTOR = "it expects a vector from predict, where we return a matrix"
+_WORDING = "the input is refused, but not in the words that it expects"
+_TWO_COLUMNS = "it expects two columns of probabilities for one label"
 
-_CLASS_VECTOR = "expects a vector of classes from predict"
-NOT_APPLICABLE = {
-    "check_classifiers_train": _CLASS_VECTOR,
-    "check_classifiers_classes": _CLASS_VECTOR,
-    "check_classifiers_one_label": _CLASS_VECTOR,
-    "check_decision_proba_consistency": _CLASS_VECTOR,
-    "check_classifier_not_supporting_multiclass": "wants its own wording",
-    "check_classifiers_regression_target": "wants its own wording",
-    "check_complex_data": "wants its own wording",
-    "check_supervised_y_no_nan": "NaN is an unknown label",
+_ALWAYS = {
+    "check_estimators_dtypes": CLASSES,
+    "check_classifier_data_not_an_array": CLASSES,
+    "check_classifiers_classes": _VECTOR,
+    "check_fit2d_1feature": CLASSES,
+    "check_classifiers_train": _VECTOR,
+    "check_classifiers_one_label": _VECTOR,
+    "check_classifier_not_supporting_multiclass": _WORDING,
+    "check_classifiers_regression_target": _WORDING,
+    "check_complex_data": _WORDING,
 }
+_WITH_PROBABILITIES = {
+    "check_decision_proba_consistency": _TWO_COLUMNS,
+    "check_estimator_sparse_array": _TWO_COLUMNS,
+    "check_estimator_sparse_matrix": _TWO_COLUMNS,
+}
+# These take y from a column of X, which a kernel has no 0s in.
+_Y_FROM_X = [
+    *("check_dict_unchanged", "check_dont_overwrite_parameters"),
+    *("check_f_contiguous_array_estimator", "check_fit2d_1sample"),
+    *("check_fit2d_predict1d", "check_methods_sample_order_invariance"),
+    "check_methods_subset_invariance",
+]
+# Release 1.6 gives these three classes, whatever the estimator's tags say.
+_THREE_CLASSES = [
+    *_Y_FROM_X,
+    *("check_dtype_object", "check_estimator_sparse_array"),
+    *("check_estimator_sparse_matrix", "check_estimators_pickle"),
+    *("check_estimators_empty_data_messages", "check_fit_check_is_fitted"),
+    *("check_estimators_fit_returns_self", "check_pipeline_consistency"),
+    *("check_estimators_overwrite_params", "check_readonly_memmap_input"),
+    "check_estimators_partial_fit_n_features",
+]
 
 
-def _as_label_matrix(n_labels, estimator, y):
-    y = np.asarray(y)
-    if y.ndim == 2:
-        return y
-    first = y == y[0] if y.size else y.astype(bool)
-    return np.column_stack([first, ~first][:n_labels]).astype(int)
-
-
-def run(estimator, **also_not_applicable):
-    """Run every applicable check; keywords name further ones, with why."""
-    skipped = NOT_APPLICABLE | also_not_applicable
-    passed = 0
-    for instance, check in estimator_checks.estimator_checks_generator(
-        estimator
-    ):
-        name = getattr(check, "func", check).__name__
-        if name in skipped:
-            continue
-        # The checks of sparse input expect a single predicted column.
-        n_labels = 1 if name.startswith("check_estimator_sparse") else 2
-        if n_labels == 1 and hasattr(estimator, "predict_proba"):
-            continue  # and then two columns of probabilities
-        recode = mock.patch.object(
-            estimator_checks,
-            "_enforce_estimator_tags_y",
-            partial(_as_label_matrix, n_labels),
+def expected_failures(estimator):
+    failures = dict(_ALWAYS)
+    if sklearn.__version__.startswith("1.6."):
+        failures |= dict.fromkeys(_THREE_CLASSES, CLASSES)
+    if hasattr(estimator, "predict_proba"):
+        failures |= _WITH_PROBABILITIES
+    if type(estimator) in COMPLETERS:
+        failures["check_supervised_y_no_nan"] = "NaN is an unknown label"
+    if get_tags(estimator).input_tags.pairwise:
+        failures |= dict.fromkeys(_Y_FROM_X, CLASSES)
+        failures |= dict.fromkeys(
+            ["check_positive_only_tag_during_fit", "check_estimators_dtypes"],
+            "it shifts or truncates the kernel, which is then indefinite",
         )
-        with recode, warnings.catch_warnings(), suppress(SkipTest):
-            warnings.simplefilter("ignore")
-            check(instance)
-            passed += 1
-    assert passed >= 30
+    if isinstance(estimator, baselines.ElkanNoto):
+        failures |= dict.fromkeys(
+            [
+                "check_classifier_multioutput",
+                "check_classifiers_multilabel_output_format_predict_proba",
+            ],
+            "probabilities are capped at 1, where they tie",
+        )
+    return failures

@@ -32,21 +32,6 @@ def model(request):
     return clone(request.param)
 
 
-@pytest.mark.parametrize(
-    "model",
-    [
-        MLLRC(),
-        MLLRC(kernel="rbf"),
-        MLLRC(kernel="precomputed"),
-        MLLRCCV(),
-        WELL(),
-    ],
-    ids=repr,
-)
-def test_scikit_learns_checks(model, check_sklearn):
-    check_sklearn(model)
-
-
 def test_the_container_and_the_coding_do_not_matter(model):
     expected = clone(model).fit(X, Y).decision_function(X)
     index = np.arange(40)[::-1]

@@ -21,7 +21,7 @@ from mlnotes import (
     masks,
     metrics,
 )
-from tests.estimators import COMPLETERS, FEATURELESS, every_estimator
+from tests.estimators import COMPLETERS, FEATURELESS, every_estimator, make
 
 DATA, _ = datasets.make_label_groups(160, 5, 2, 2, random_state=0)
 X, Y, NEW = DATA.X[:60], DATA.Y[:60], DATA.X[60:]
@@ -31,7 +31,7 @@ ORDER = list("cdba")
 
 @every_estimator
 def test_named_label_columns_may_come_in_any_order(kind):
-    model = kind().fit(X, FRAME)
+    model = make(kind).fit(X, FRAME)
     assert model.score(X, FRAME[ORDER]) == model.score(X, Y)
     scorer = metrics.scorer("average_precision")
     assert scorer(model, X, FRAME[ORDER]) == scorer(model, X, Y)
@@ -119,7 +119,7 @@ def with_unknown_rows(labels):
 @pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
 def test_rows_of_only_nan_change_nothing(kind, store):
     rows, labels, old = with_unknown_rows(Y)
-    plain, more = kind().fit(X, Y), kind().fit(rows, store(labels))
+    plain, more = make(kind).fit(X, Y), make(kind).fit(rows, store(labels))
     assert_allclose(
         more.decision_function(NEW), plain.decision_function(NEW), atol=1e-6
     )
@@ -151,7 +151,7 @@ def test_a_precomputed_kernel_may_include_rows_of_only_nan(model):
 @every_estimator
 @pytest.mark.parametrize("column", [0, [0]], ids=["vector", "column"])
 def test_scikit_learns_scorers_read_one_label_the_right_way_up(kind, column):
-    model, truth = kind().fit(X, Y[:, column]), DATA.Y[60:, column]
+    model, truth = make(kind).fit(X, Y[:, column]), DATA.Y[60:, column]
     scores = model.decision_function(NEW)
     auc = get_scorer("roc_auc")(model, NEW, truth)
     assert auc == roc_auc_score(truth, scores)

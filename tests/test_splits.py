@@ -77,3 +77,12 @@ def test_bad_input_is_named():
         folds(None)
     with pytest.raises(ValueError, match="inconsistent numbers"):
         next(StratifiedLabelKFold(2).split(np.eye(3), np.eye(4)))
+
+
+def test_rows_of_one_group_share_a_fold():
+    Y = np.random.default_rng(0).random((90, 4)) < 0.3
+    groups = np.array([f"item {k % 30}" for k in range(90)])
+    folds = list(StratifiedLabelKFold(3).split(None, Y, groups))
+    assert sorted(np.concatenate([test for _, test in folds])) == [*range(90)]
+    for train, test in folds:
+        assert len(test) > 20 and not set(groups[train]) & set(groups[test])

@@ -10,6 +10,7 @@ from mlnotes import metrics
 from mlnotes._base import MultiLabelClassifier
 from mlnotes._blocks import sample_rows
 from mlnotes._checks import require_memory
+from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._typing import Array, MatrixLike
 from mlnotes.regression.centring import centre
 from mlnotes.regression.eigenbasis import Eigenbasis, principal_axes
@@ -48,14 +49,15 @@ def tuned_penalty(
     below = np.log10(median / squares.mean())
     steps = np.arange(min(-12, np.floor(3 * below) - 6), 10)
     penalties = squares.mean() * 10 ** (steps / 3)
+    groups = groups_of_equal_rows(X)
     path: RidgePath | KnownCellsPath
     if np.isnan(Y).any():
         most = search_rows(Y, X.shape[1])
         rows = sample_rows(len(Y), most, np.random.default_rng(0))
-        path = KnownCellsPath(Y[rows], X=X[rows])
+        path, groups = KnownCellsPath(Y[rows], X=X[rows]), groups[rows]
     else:
         path = RidgePath.of_axes(X, axes, Y)
-    return best_penalty(path, CRITERIA[criterion], penalties).penalty
+    return best_penalty(path, groups, CRITERIA[criterion], penalties).penalty
 
 
 def _centred_intercept(X: Array, Y: Array, W: Array) -> Array:

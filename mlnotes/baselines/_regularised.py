@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 from mlnotes import metrics
 from mlnotes._base import MultiLabelClassifier
 from mlnotes._checks import check_count, check_weight, require_memory
+from mlnotes._duplicates import groups_of_equal_rows, rows_of
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 from mlnotes.features.scaling import Scaler, typical_length
 from mlnotes.optim import Result
@@ -53,9 +54,11 @@ class RegularisedLinear(MultiLabelClassifier):
         self._length = 1.0
         if self.scale:
             self._length = typical_length(self._scaled(X))
+        groups = groups_of_equal_rows(X) if self.penalty == "auto" else None
         X = self._scaled(X)
-        searched = self.penalty == "auto"
-        self.penalty_ = float(self._search(X, Y) if searched else self.penalty)
+        self.penalty_ = float(
+            self.penalty if groups is None else self._search(X, Y, groups)
+        )
         result = self._solve(X, Y, self.penalty_, self.tol, None)
         W, self.intercept_ = self._linear_model(result.solution)
         self.coef_, self.threshold_ = W.T, 0.5
@@ -74,13 +77,15 @@ class RegularisedLinear(MultiLabelClassifier):
             return X
         return self._scaler.transform(X) / self._length
 
-    def _search(self, X: Matrix, Y: Array) -> float:
-        n, largest = len(Y), self._largest_penalty(X, Y) or 1.0
+    def _search(self, X: Matrix, Y: Array, groups: Array) -> float:
+        n, largest = groups.max() + 1, self._largest_penalty(X, Y) or 1.0
         if n < 8:
             return largest / 10
         order = np.random.default_rng(self.random_state).permutation(n)
         quarters = np.array_split(order, 4)[: 1 if n >= _ONE_SPLIT_FROM else 3]
-        splits = [(np.setdiff1d(order, held), held) for held in quarters]
+        quarters = [rows_of(groups, quarter) for quarter in quarters]
+        rows = np.arange(len(Y))
+        splits = [(np.setdiff1d(rows, held), held) for held in quarters]
         parts = [(X[train], Y[train], X[held]) for train, held in splits]
         truth, starts = Y[np.concatenate(quarters)], [None] * len(splits)
         tried: list[tuple[tuple[float, ...], float]] = []

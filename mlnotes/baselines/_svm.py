@@ -10,6 +10,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 
 from mlnotes._base import MultiLabelClassifier
 from mlnotes._checks import check_weight
+from mlnotes._duplicates import group_totals, groups_of_equal_rows
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 from mlnotes.regression.kernels import (
     check_kernel,
@@ -50,6 +51,11 @@ class KernelClassifier(MultiLabelClassifier):
             self.width_ = width
         return K, Y
 
+    def _groups(self, K: Array) -> Array:
+        """The groups of equal training rows, whose kernel is K."""
+        is_given = self.kernel == "precomputed"
+        return groups_of_equal_rows(K if is_given else self.X_fit_)
+
     def _kernel(self, X: Matrix) -> Array:
         if self.kernel == "precomputed":
             return X.toarray() if sparse.issparse(X) else X
@@ -86,15 +92,19 @@ def fit_svm(
     return coef, float(svm.intercept_[0])
 
 
-def held_out_folds(y: Array, n_folds: int, seed: Seed) -> list[Array]:
+def held_out_folds(
+    y: Array, n_folds: int, seed: Seed, groups: Array | None = None
+) -> list[Array]:
     """Boolean masks that share out the 1s evenly, and the 0s too.
 
     There are fewer folds if either is scarce, and none if one of them
-    occurs less than twice.
+    occurs less than twice. Each of the ``groups`` of rows stays together.
     """
+    groups = np.arange(len(y)) if groups is None else groups
+    y = group_totals(y, groups) > 0
     n_folds = int(min(n_folds, y.sum(), len(y) - y.sum()))
     if n_folds < 2:
         return []
     order = np.lexsort([np.random.default_rng(seed).random(len(y)), y])
     fold = order.argsort() % n_folds
-    return [fold == k for k in range(n_folds)]
+    return [fold[groups] == k for k in range(n_folds)]

@@ -96,7 +96,8 @@ class BiasedSVM(KernelClassifier, WeakLabelClassifier):
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit to features X of shape (n, d) and labels y of shape (n, c)."""
         K, Y = self._training_kernel(X, y)
-        weights = [self._choose_weight(K, label) for label in Y.T]
+        groups = self._groups(K)
+        weights = [self._choose_weight(K, label, groups) for label in Y.T]
         coefs, intercepts = zip(
             *(fit_svm(K, Y[:, k], self.C, w) for k, w in enumerate(weights)),
             strict=True,
@@ -108,12 +109,12 @@ class BiasedSVM(KernelClassifier, WeakLabelClassifier):
         self._complete(Y, scores, scores > 0)
         return self._finish(X, y)
 
-    def _choose_weight(self, K: Array, y: Array) -> float:
+    def _choose_weight(self, K: Array, y: Array, groups: Array) -> float:
         if self.positive_weight != "auto":
             weight = self.positive_weight
             check_weight(weight, "positive_weight", positive=True)
             return float(weight)
-        folds = held_out_folds(y, 3, self.random_state)
+        folds = held_out_folds(y, 3, self.random_state, groups)
         if not folds:
             return _WEIGHTS[0]
         held = folds[0]

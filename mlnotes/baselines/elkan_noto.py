@@ -119,8 +119,9 @@ class ElkanNoto(KernelClassifier, WeakLabelClassifier):
         self.dual_coef_, g = np.zeros(Y.shape), np.zeros(Y.shape)
         self.intercept_ = np.zeros(Y.shape[1])
         self.keep_rate_ = np.full(Y.shape[1], 1.0 if auto else self.keep_rate)
+        groups = self._groups(K)
         for k, label in enumerate(Y.T):
-            folds = held_out_folds(label, self.cv, self.random_state)
+            folds = held_out_folds(label, self.cv, self.random_state, groups)
             coef, b, log_odds = _fit_log_odds(K, label, self.C, folds)
             self.dual_coef_[:, k], self.intercept_[k] = coef, b
             g[:, k] = expit(log_odds)

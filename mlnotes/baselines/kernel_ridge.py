@@ -7,6 +7,7 @@ import numpy as np
 from mlnotes._base import MultiLabelClassifier
 from mlnotes._blocks import sample_rows
 from mlnotes._checks import check_choice
+from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._typing import Array, MatrixLike, Seed
 from mlnotes.baselines._linear import CRITERIA
 from mlnotes.regression.kernels import rbf_times, training_kernel
@@ -60,7 +61,8 @@ class KernelRidge(MultiLabelClassifier):
         if len(Y) > 1:
             rng = np.random.default_rng(self.random_state)
             rows = sample_rows(len(Y), search_rows(Y), rng)
-            best = best_rbf(X[rows], Y[rows], CRITERIA[self.criterion])
+            groups, loss = groups_of_equal_rows(X), CRITERIA[self.criterion]
+            best = best_rbf(X[rows], Y[rows], groups[rows], loss)
             self.width_, self.penalty_ = best.width or 1.0, best.penalty
         advice = "Fit it on a sample of the rows."
         K, _ = training_kernel(X, "rbf", self.width_, "KernelRidge", advice)

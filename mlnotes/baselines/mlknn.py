@@ -24,9 +24,10 @@ class MLkNN(MultiLabelClassifier):
     """The probability of a label, given how many of k neighbours have it.
 
     Distance is Euclidean, and of rows equally far the earlier is nearer.
-    In ``fit`` a row is not its own neighbour. A label that never varies in
-    training keeps its prior, whatever the neighbours. With unknown cells
-    (NaN), each label has its neighbours among the rows on which it is known.
+    In ``fit`` a row has neither itself nor its copies as neighbours. A label
+    that never varies in training keeps its prior, whatever the neighbours.
+    With unknown cells (NaN), each label has its neighbours among the rows on
+    which it is known.
 
     Parameters
     ----------

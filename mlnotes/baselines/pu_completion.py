@@ -168,13 +168,13 @@ class PUMatrixCompletion(RegularisedLinear, WeakLabelClassifier):
             return super()._scaled(X)
         return sparse.eye_array(X.shape[0], format="csr")
 
-    def _search(self, X: Matrix, Y: Array) -> float:
+    def _search(self, X: Matrix, Y: Array, groups: Array) -> float:
         if self.inductive:
-            return super()._search(X, Y)
+            return super()._search(X, Y, groups)
         largest = self._largest_penalty(X, Y) or 1.0
         # Not the seed's own stream, which may be the one that masked Y.
         (rng,) = np.random.default_rng(self.random_state).spawn(1)
-        lottery = rng.random(Y.shape)
+        lottery = rng.random(Y.shape)[groups]
         rest = np.where((Y == 1) & (lottery < 0.2), 0, Y)
         if np.nansum(Y - rest) == 0:
             return largest / 2

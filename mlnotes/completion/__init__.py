@@ -13,7 +13,8 @@ The order of the suggestions:
 How many of them are true:
 
 5. `keep_rate`: a bound on the share of the true labels that is observed.
-6. `amount`: the rows without labels, and the `probabilities`.
+6. `amount`: the rows without labels, the `probabilities`, and what the
+   `copies` of a row add to them.
 7. `decisions`: a reviewer's answers correct them.
 
 `model` runs the steps, `self_check` judges them, and `estimator` wraps it all

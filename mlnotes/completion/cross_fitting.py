@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from mlnotes._duplicates import rows_of
 from mlnotes._typing import Array, Matrix
 from mlnotes.completion.cooccurrence import Cooccurrence, Sums
 from mlnotes.optim.newton import MOST_CELLS
@@ -50,16 +51,22 @@ class Examples:
 
 
 def make_examples(
-    Y: Matrix, g: Array, sums: Sums, rng: np.random.Generator
+    Y: Matrix, g: Array, sums: Sums, groups: Array, rng: np.random.Generator
 ) -> Examples:
-    """Make the examples of as many random rows as `MOST_CELLS` allows."""
-    n, c = Y.shape
-    rows = rng.permutation(n)
+    """Make the examples of as many random rows as `MOST_CELLS` allows.
+
+    Each of the ``groups`` of equal rows is in one fold. One of its rows gives
+    the examples, since a copy is no new evidence.
+    """
+    first = np.unique(groups, return_index=True)[1]
+    n, c = len(first), Y.shape[1]
+    rows = first[rng.permutation(n)]
     cells = c * np.cumsum(np.diff(Y.indptr)[rows] + 1)
     rows = rows[: 1 + np.sum(cells < 2 * MOST_CELLS)]
     parts, scores = [], []
     for fold in np.array_split(rows, np.ceil(min(FOLDS, n) * len(rows) / n)):
-        tables = Cooccurrence(sums.without(Y[fold], g[fold]))
+        held = rows_of(groups, groups[fold])
+        tables = Cooccurrence(sums.without(Y[held], g[held]))
         source, label = Y[fold].nonzero()
         row = np.concatenate([fold[source], fold])
         answer = np.concatenate([label, np.full(len(fold), -1)])

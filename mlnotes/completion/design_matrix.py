@@ -11,6 +11,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from mlnotes._blocks import row_blocks, sample_rows
+from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._typing import Array, Matrix
 from mlnotes.regression.kernels import median_width, squared_distances
 from mlnotes.regression.neighbours import nearest
@@ -41,9 +42,12 @@ class KernelBasis(Nystroem):
     constant = CONSTANT**2
     _nearest = staticmethod(nearest)
 
-    def __init__(self, X: Matrix, rng: np.random.Generator) -> None:
+    def __init__(
+        self, X: Matrix, distinct: Array, rng: np.random.Generator
+    ) -> None:
         n = X.shape[0]
-        landmarks = X[sample_rows(n, min(MOST_LANDMARKS, 2 * 10**8 // n), rng)]
+        most = min(MOST_LANDMARKS, 2 * 10**8 // n)
+        landmarks = X[distinct[sample_rows(len(distinct), most, rng)]]
         if abs(X).max() == 0:  # no features: only the intercept is left
             landmarks = X[:1]
         width = 0.7 * median_width(squared_distances(landmarks))
@@ -80,8 +84,9 @@ class WordBasis:
     # Rows have unit length, so one penalty suits most collections.
     penalties = np.array([2.0])
 
-    def __init__(self, X: Matrix) -> None:
-        used = np.bincount(X.indices, minlength=X.shape[1])
+    def __init__(self, X: Matrix, distinct: Array) -> None:
+        self.penalties = self.penalties * round(X.shape[0] / len(distinct))
+        used = np.bincount(X[distinct].indices, minlength=X.shape[1])
         commonest = np.argsort(-used, kind="stable")
         self.words = commonest[: np.clip(np.sum(used > 1), 1, MOST_ANCHORS)]
         Phi = self.describe(X).Phi
@@ -120,17 +125,30 @@ Basis = KernelBasis | WordBasis
 
 
 class Design:
-    """The training rows in a basis that suits them, with their leverages."""
+    """The training rows in a basis that suits them, with their leverages.
+
+    A row is left out together with the others in its group of equal rows. So
+    its leverage is that of all its ``copies``, which count the row itself.
+    """
 
     def __init__(self, X: Matrix, rng: np.random.Generator) -> None:
-        long_text = sparse.issparse(X) and X.shape[0] > MOST_LANDMARKS
-        self.basis: Basis = WordBasis(X) if long_text else KernelBasis(X, rng)
+        self.groups = groups_of_equal_rows(X)
+        _, distinct, sizes = np.unique(
+            self.groups, return_index=True, return_counts=True
+        )
+        self.copies = sizes[self.groups, None].astype(np.float32)
+        self.basis: Basis
+        if sparse.issparse(X) and len(distinct) > MOST_LANDMARKS:
+            self.basis = WordBasis(X, distinct)
+        else:
+            self.basis = KernelBasis(X, distinct, rng)
         self.Phi, self.anchors = self.basis.describe(X)
         leverage = [
             self.basis.leverage(self.Phi[rows])
             for rows in row_blocks(*self.Phi.shape)
         ]
-        self.leverage = np.vstack(leverage).clip(0, 0.999).astype(np.float32)
+        together = self.copies * np.vstack(leverage)
+        self.leverage = together.clip(0, 0.999).astype(np.float32)
 
 
 def _ties(near: Array, n_landmarks: int) -> Matrix:

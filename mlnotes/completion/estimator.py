@@ -29,6 +29,7 @@ from mlnotes._unknown import Cells, condition_on_absences
 from mlnotes.completion import model
 from mlnotes.completion.arguments import assumptions, names_of
 from mlnotes.completion.cooccurrence import FEWEST_LINKED
+from mlnotes.completion.copies import originals, share_labels
 from mlnotes.completion.decisions import Calibration, as_decisions, questions
 from mlnotes.completion.habits import Assumptions
 from mlnotes.completion.items import Describer, Items, has_texts
@@ -41,13 +42,20 @@ class _Labels(NamedTuple):
     """What is known of the labels in use.
 
     ``entered`` holds the 1s of y and ``answers`` the decisions, as CSR arrays.
-    ``absent`` marks each known "no", and ``kept`` the rows to learn from.
+    ``absent`` marks each known "no", and ``kept`` the rows that are not all
+    NaN. ``original`` gives each of those the row that it is a copy of.
     """
 
     entered: Matrix
     answers: Matrix
     absent: Array
     kept: Array
+    original: Array
+
+    @property
+    def distinct(self) -> Array:
+        """The rows to learn from."""
+        return np.unique(self.original)
 
 
 class LabelCompleter(Completer):
@@ -144,6 +152,9 @@ class LabelCompleter(Completer):
     most 10,000 labels may be in use; one that no row has gets probability 0,
     unless its name can be looked for in texts.
 
+    Copies of a row count once. If they were tagged differently, they are left
+    out together, also in the self-check, and suggest labels to each other.
+
     Examples
     --------
     >>> Y = [[1, 1, 0, 0], [0, 0, 1, 1]] * 50 + [[1, 0, 0, 0]]
@@ -233,9 +244,13 @@ class LabelCompleter(Completer):
 
         names = names and [names[j] for j in used]
         describer = Describer(names, self.encoder, self.verbose)
-        items = describer.fit_transform(X if kept.all() else X[kept])
-        items = items if kept.all() else describer.transform(X)
-        labels = _Labels(entered[:, used], answers[:, used], absent, kept)
+        original = originals(_rows(X, np.flatnonzero(kept)), entered[kept])
+        original = np.flatnonzero(kept)[original]
+        labels = _Labels(
+            entered[:, used], answers[:, used], absent, kept, original
+        )
+        items = describer.fit_transform(_rows(X, labels.distinct))
+        items = items if len(labels.distinct) == n else describer.transform(X)
         scores = self._complete(items, labels, told)
 
         self._featureless, self._describer = featureless, describer
@@ -266,8 +281,9 @@ class LabelCompleter(Completer):
     ) -> Array:
         """Fit the model, set what it found, and return the probabilities."""
         rng = np.random.default_rng(self.random_state)
-        entered, answers, absent, kept = labels
-        entered = entered[kept]
+        rows, answers = labels.distinct, labels.answers
+        entered = labels.entered[rows]
+        is_whole = len(rows) == len(labels.kept)
         shown = np.diff(entered.indptr)
         tagged = (shown > 0) | (told.untagged == "checked") | (not shown.any())
         steps = 2 + bool(self.self_check) + bool(answers.nnz)
@@ -275,7 +291,7 @@ class LabelCompleter(Completer):
             total=steps, desc="Completing", disable=not self.verbose
         ) as bar:
             training = model.Training(
-                items if kept.all() else items[kept], tagged, rng
+                items if is_whole else items[rows], tagged, rng
             )
             bar.update()
             self.self_check_ = None
@@ -287,28 +303,39 @@ class LabelCompleter(Completer):
                     ],
                     entered,
                     self.random_state,
+                    groups=training.groups,
                 )
                 bar.update()
             self._model, g, scores = model.fit(training, entered, told, rng)
-            condition_on_absences(scores, absent[kept])
-            self.backlog_check_ = backlog_check(g, entered, self.random_state)
+            if not is_whole:
+                scores = self._for_all_rows(scores, items, labels)
+            condition_on_absences(scores, labels.absent)
+            self.backlog_check_ = backlog_check(
+                g, entered, self.random_state, groups=training.groups
+            )
             bar.update()
             self._calibration: Calibration | None = None
             self.missing_: tuple[int, int] | None = None
             self.keep_rate_ = told.rate or float(
-                entered.nnz / scores.sum() if entered.nnz else 1
+                labels.entered.nnz / scores.sum(axis=1)[labels.kept].sum()
+                if entered.nnz
+                else 1
             )
             self.amount_ = "given" if told.fixes_amount else "guessed"
-            if not kept.all():
-                found, scores = scores, np.empty(absent.shape)
-                scores[kept] = found
-                scores[~kept] = self._model.predict(items[~kept], None)
             if answers.nnz:
                 scores = self._review(training, items, labels, scores, rng)
                 bar.update()
         self.missingness_ = self._model.amount.habit
         self.untagged_ = self._model.amount.untagged.kind
-        self.n_untagged_ = int(np.sum(shown == 0) + np.sum(~kept))
+        self.n_untagged_ = int(np.sum(np.diff(labels.entered.indptr) == 0))
+        return scores
+
+    def _for_all_rows(self, P: Array, items: Items, labels: _Labels) -> Array:
+        """Score a copy as its original, and a row of NaN as a new row."""
+        scores, kept = np.empty(labels.absent.shape), labels.kept
+        scores[kept] = P[np.searchsorted(labels.distinct, labels.original)]
+        if not kept.all():
+            scores[~kept] = self._model.predict(items[~kept], None)
         return scores
 
     def _review(
@@ -320,18 +347,19 @@ class LabelCompleter(Completer):
         rng: np.random.Generator,
     ) -> Array:
         """Learn from the answers, and return the new probabilities."""
-        entered, answers, absent, kept = labels
+        entered, answers, absent, kept, _ = labels
         self._calibration = calibration = Calibration(scores, entered, answers)
         shown, Y = np.diff(entered.indptr), _observed(entered + (answers > 0))
         if Y.nnz > entered.nnz:
             tagged = np.diff(Y.indptr) > 0
-            tagged[kept] |= training.tagged
+            tagged[labels.distinct] |= training.tagged
             if not np.array_equal(tagged, training.tagged):
                 training = model.Training(items, tagged, rng)
             self._model, g = model.learn_more(self._model, training, Y, rng)
             scores = self._model.probabilities(g, Y, shown)
             scores[~kept] = self._model.amount.unseen.probabilities(g[~kept])
             scores[Y.nonzero()] = 1
+            share_labels(scores, Y, training.groups)
             condition_on_absences(scores, absent)
         scores[(answers < 0).nonzero()] = 0
         if calibration.is_fair:
@@ -435,6 +463,11 @@ class LabelCompleter(Completer):
             )
         validate_data(self, X, reset=reset, skip_check_array=True)
         return X
+
+
+def _rows(X: Any, rows: Array) -> Any:
+    """Some rows of a matrix or a data frame, in order; X itself if all."""
+    return X if len(rows) == X.shape[0] else getattr(X, "iloc", X)[rows]
 
 
 def _observed(Y: MatrixLike) -> Matrix:

@@ -3,7 +3,7 @@
 This is stacking: several predictions go into one logistic model that all
 labels share. They are the label's frequency; for each view of the rows, ridge
 regression and a vote of similar rows; and how well the text matches the
-label's name. For a training row, each is made by leave-one-out.
+label's name. For a training row, each is made without it and its copies.
 """
 
 from collections.abc import Iterable
@@ -14,6 +14,7 @@ from scipy.special import expit
 from sklearn.utils.extmath import safe_sparse_dot
 
 from mlnotes._blocks import row_blocks, sample_rows
+from mlnotes._duplicates import with_copies
 from mlnotes._typing import Array, Matrix
 from mlnotes.completion.design_matrix import Design, Rows
 from mlnotes.completion.items import Items
@@ -48,22 +49,31 @@ class Regression:
         # Keep the penalty with the least leave-one-out error on the sample.
         C = safe_sparse_dot(design.Phi.T, Y, dense_output=True)
         Phi, seen, least = design.Phi[sample], Y[sample].toarray(), np.inf
+        own = with_copies(Y, design.groups)[sample].toarray()
+        own = own / design.copies[sample]
         for k, penalty in enumerate(self.basis.penalties):
             W = self.basis.solve(C, penalty)
-            ridge = leave_one_out(Phi @ W, seen, design.leverage[sample, k])
+            ridge = leave_one_out(Phi @ W, own, design.leverage[sample, k])
             if (error := np.sum((ridge - seen) ** 2)) < least:
                 least, self.W, self.penalty_index = error, W, k
 
     def left_out(
         self, design: Design, rows: Array | slice, own: Array
     ) -> tuple[Array, Array]:
-        """Both scores of training rows, without their ``own`` labels."""
+        """Both scores of training rows, without their ``own`` labels.
+
+        Those are summed over each row and its copies.
+        """
+        copies = design.copies[rows]
         leverage = design.leverage[rows, self.penalty_index]
-        ridge = leave_one_out(design.Phi[rows] @ self.W, own, leverage)
+        ridge = leave_one_out(
+            design.Phi[rows] @ self.W, own / copies, leverage
+        )
         # Take the row's own vote out of each anchor that it is tied to.
         anchors = design.anchors[rows]
         ties = anchors.copy()
-        ties.data /= self.voters[ties.indices] - anchors.data + FLOOR
+        own_ties = np.repeat(copies, np.diff(ties.indptr)) * anchors.data
+        ties.data /= self.voters[ties.indices] - own_ties + FLOOR
         own_weight = ties.multiply(anchors).sum(axis=1)[:, None]
         return ridge, ties @ self.votes - own_weight * own
 
@@ -92,13 +102,14 @@ class Stack:
         self.n, self.totals = Y.shape[0], Y.sum(axis=0)
         sample = sample_rows(self.n, MOST_CELLS // Y.shape[1], rng)
         self.regressions = [Regression(d, Y, sample) for d in designs]
+        own = [with_copies(Y, design.groups) for design in designs]
         names, inputs = zip(
-            *self._left_out_inputs(designs, items, Y, sample), strict=True
+            *self._left_out_inputs(designs, items, own, sample), strict=True
         )
         # The one cell that shows a label which no other row has would teach
         # that the unheard-of is always true.
         seen = Y[sample].toarray()
-        fair = self.totals > seen
+        fair = self.totals > own[0][sample].toarray()
         cells = np.stack(np.broadcast_arrays(*inputs), axis=-1)[fair]
         # Views that say the same must not count twice.
         prior = np.array([PRIOR[name] / names.count(name) for name in names])
@@ -110,8 +121,9 @@ class Stack:
     ) -> Array:
         """Return g for the training rows, none helped by its own labels."""
         g = np.empty(Y.shape, dtype=np.float32)
+        own = [with_copies(Y, design.groups) for design in designs]
         for rows in row_blocks(*Y.shape):
-            inputs = self._left_out_inputs(designs, items, Y, rows)
+            inputs = self._left_out_inputs(designs, items, own, rows)
             g[rows] = self._chance(inputs)
         return g
 
@@ -129,15 +141,16 @@ class Stack:
         self,
         designs: list[Design],
         items: Items,
-        Y: Matrix,
+        labels: list[Matrix],
         rows: Array | slice,
     ) -> Inputs:
-        own = Y[rows].toarray()
+        own = [Y[rows].toarray() for Y in labels]
         scores = (
-            each.left_out(design, rows, own)
-            for each, design in zip(self.regressions, designs, strict=True)
+            each.left_out(designs[k], rows, own[k])
+            for k, each in enumerate(self.regressions)
         )
-        frequency = (self.totals - own + 0.5) / self.n
+        others = self.n - designs[0].copies[rows]
+        frequency = (self.totals - own[0] + 0.5) / (others + 1)
         matches = [(texts[rows], names) for texts, names in items.matches]
         return _inputs(frequency, scores, matches)
 

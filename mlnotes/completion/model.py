@@ -8,6 +8,7 @@ from mlnotes._blocks import row_blocks
 from mlnotes._typing import Array, Matrix
 from mlnotes.completion.amount import Amount, fit_amount
 from mlnotes.completion.cooccurrence import PRIOR, Cooccurrence, Sums
+from mlnotes.completion.copies import share_labels
 from mlnotes.completion.cross_fitting import make_examples
 from mlnotes.completion.design_matrix import Design
 from mlnotes.completion.from_features import Stack
@@ -30,6 +31,13 @@ class Training:
         self.items, self.tagged = items, tagged
         self.learnt = items if tagged.all() else items[tagged]
         self.designs = [Design(view, rng) for view in self.learnt.views]
+
+    @property
+    def groups(self) -> Array:
+        """Number the groups of equal rows; an untagged row stands alone."""
+        groups = np.arange(len(self.tagged)) + len(self.tagged)
+        groups[self.tagged] = self.designs[0].groups
+        return groups
 
     def chances(
         self, Y: Matrix, rng: np.random.Generator
@@ -89,7 +97,8 @@ def fit(
     tagged = training.tagged
     shown, chances = (Y, g) if tagged.all() else (Y[tagged], g[tagged])
     sums = Sums.of(shown, chances)
-    examples = make_examples(shown, chances, sums, rng)
+    groups = training.designs[0].groups
+    examples = make_examples(shown, chances, sums, groups, rng)
     # An example that shows nothing cannot tell what shown labels are worth.
     asked = examples.held_out & examples.shown.any(axis=1)
     weights = fit_softmax(
@@ -105,7 +114,9 @@ def fit(
     z = np.tensordot(weights, examples.scores, 1)
     amount = fit_amount(Y, g, tagged, choice, examples, z, told, rng)
     model = Model(stack, tables, weights, amount)
-    return model, g, amount.probabilities(g, Y, choice)
+    P = amount.probabilities(g, Y, choice)
+    share_labels(P, Y, training.groups)
+    return model, g, P
 
 
 def learn_more(

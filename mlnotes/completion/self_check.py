@@ -35,7 +35,11 @@ class SelfCheck:
 
 
 def hide_one_check(
-    method: Callable[[Matrix], Array], Y: MatrixLike, random_state: Seed = 0
+    method: Callable[[Matrix], Array],
+    Y: MatrixLike,
+    random_state: Seed = 0,
+    *,
+    groups: Array | None = None,
 ) -> SelfCheck:
     """Hide one tag in some rows, run a method, and see where it ranks them.
 
@@ -52,6 +56,9 @@ def hide_one_check(
         The observed labels.
     random_state : int, Generator or None
         Chooses the rows and tags; one seed gives all methods the same test.
+    groups : ndarray of shape (n,), optional
+        Numbers the groups of equal rows. One row of a group is tested, and
+        its tag is hidden in them all.
 
     Examples
     --------
@@ -63,15 +70,19 @@ def hide_one_check(
     Y = as_observed_csr(Y)
     rng = np.random.default_rng(random_state)
     shown = np.diff(Y.indptr)
-    rows = np.flatnonzero(shown >= (2 if np.sum(shown >= 2) >= 20 else 1))
-    rows = rng.permutation(rows)[: min(MOST_ROWS, len(shown) // 3)]
+    groups = np.arange(len(shown)) if groups is None else groups
+    first = _first_rows(groups)
+    least = 2 if np.sum(shown[first] >= 2) >= 20 else 1
+    rows = rng.permutation(first[shown[first] >= least])
+    rows = rows[: min(MOST_ROWS, len(first) // 3)]
     if len(rows) == 0:
         return SelfCheck(0, np.nan, np.nan, np.nan, np.nan)
 
-    cells = Y.indptr[rows] + rng.integers(shown[rows])
-    hidden = Y.indices[cells]
+    hidden = Y.indices[Y.indptr[rows] + rng.integers(shown[rows])]
+    of_group = np.full(groups.max() + 1, -1)
+    of_group[groups[rows]] = hidden
     rest = Y.copy()
-    rest.data[cells] = 0
+    rest.data[Y.indices == np.repeat(of_group[groups], shown)] = 0
     rest.eliminate_zeros()
 
     absent = rest[rows].toarray() == 0
@@ -89,13 +100,16 @@ def hide_one_check(
     )
 
 
-def backlog_check(g: Array, Y: Matrix, random_state: Seed = 0) -> SelfCheck:
+def backlog_check(
+    g: Array, Y: Matrix, random_state: Seed = 0, *, groups: Array | None = None
+) -> SelfCheck:
     """Score tagged rows as if they had no tags, and look for all their tags.
 
     ``g`` holds scores for the rows of the CSR labels ``Y``, each made without
     that row's labels. In the result, ``first`` is the share of rows whose
     first suggestion is one of their tags, and ``first_five`` the share of
-    tags that are among their row's first five.
+    tags that are among their row's first five. One row of each of the
+    ``groups`` is tested.
 
     Examples
     --------
@@ -104,7 +118,8 @@ def backlog_check(g: Array, Y: Matrix, random_state: Seed = 0) -> SelfCheck:
     0.5
     """
     rng = np.random.default_rng(random_state)
-    rows = rng.permutation(np.flatnonzero(np.diff(Y.indptr)))[:MOST_ROWS]
+    first = np.arange(len(g)) if groups is None else _first_rows(groups)
+    rows = rng.permutation(first[np.diff(Y.indptr)[first] > 0])[:MOST_ROWS]
     if len(rows) == 0:
         return SelfCheck(0, np.nan, np.nan, np.nan, np.nan)
     own, totals = Y[rows].toarray(), Y.sum(axis=0)
@@ -116,6 +131,10 @@ def backlog_check(g: Array, Y: Matrix, random_state: Seed = 0) -> SelfCheck:
 
     frequency = np.broadcast_to(totals, own.shape)
     return SelfCheck(len(rows), *found(g[rows]), *found(frequency))
+
+
+def _first_rows(groups: Array) -> Array:
+    return np.sort(np.unique(groups, return_index=True)[1])
 
 
 def _found(scores: Array, absent: Array, hidden: Array) -> list[float]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
@@ -15,6 +16,7 @@ from mlnotes._checks import (
     check_share,
     require_memory,
 )
+from mlnotes._duplicates import groups_of_equal_rows, rows_of
 from mlnotes._labels import as_labels, as_observed_csr, has_unknown, in_order
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 from mlnotes.features.scaling import Scaler
@@ -22,7 +24,7 @@ from mlnotes.lrc import search
 from mlnotes.lrc.estimator import MLLRC
 from mlnotes.lrc.search import Setting
 from mlnotes.regression.nystroem import MOST_LANDMARKS, Nystroem
-from mlnotes.regression.tuning import Candidate, best_rbf, search_rows
+from mlnotes.regression.tuning import Candidate, search_rows
 
 _VALIDATION_ROWS = 2000
 _MOST_ROWS_TO_COMPARE = 50_000
@@ -36,7 +38,7 @@ class MLLRCCV(MultiLabelClassifier):
     It scales the features, then chooses the kernel, its width and the
     three weights by closed-form leave-one-out on the training rows. The
     criterion is the product of ranking loss and one-error. Kernel and width
-    are chosen on at most 2,500 rows.
+    are chosen on at most 2,500 rows. Copies of a row are left out with it.
 
     Unknown cells (NaN) are left out of the loss, as in `MLLRC`, and of the
     criterion. Each label then has its own leave-one-out, so with many labels
@@ -117,25 +119,28 @@ class MLLRCCV(MultiLabelClassifier):
             every_label = every_label[self._kept]
         if len(Y) < 2:
             raise ValueError("Tuning needs at least 2 rows, got 1 sample.")
-        self._scaler = Scaler()
+        self._scaler, groups = Scaler(), groups_of_equal_rows(X)
         X = self._scaler.fit_transform(X)
         rng = np.random.default_rng(self.random_state)
         shuffled = rng.permutation(len(Y))
         sample = np.sort(shuffled[: min(search_rows(Y), self.max_exact_rows)])
 
         with tqdm(desc="ML-LRC", total=3, disable=not self.verbose) as bar:
-            candidates = list(self._kernels(X[sample], Y[sample]))
+            candidates = list(
+                self._kernels(X[sample], Y[sample], groups[sample])
+            )
             bar.update()
             if len(Y) <= self.max_exact_rows:
                 best = min(candidates, key=lambda candidate: candidate.loss)
                 if len(sample) < len(Y) and not has_unknown(Y):
-                    best = search.on_more_rows(best, X, Y)
+                    best = search.on_more_rows(best, X, Y, groups)
                 setting = search.choose_weights(best, len(Y))
                 del candidates, best  # their eigenvectors are large
                 bar.update()
                 self._fit_exactly(X, every_label, setting)
             else:
-                setting = self._validate(X, Y, candidates, shuffled)
+                order = rows_of(groups, pd.unique(groups[shuffled]))
+                setting = self._validate(X, Y, candidates, order, groups)
                 bar.update()
                 self._fit_at_scale(
                     X, every_label, setting, rng.permutation(sample)
@@ -158,21 +163,29 @@ class MLLRCCV(MultiLabelClassifier):
         check_is_fitted(self)
         return self.model_.supplement(in_order(Y, self._label_names))
 
-    def _kernels(self, X: Matrix, Y: Array) -> Iterator[Candidate]:
+    def _kernels(
+        self, X: Matrix, Y: Array, groups: Array
+    ) -> Iterator[Candidate]:
         if self.kernel != "rbf":
-            yield search.best_linear(X, Y)
+            yield search.best_linear(X, Y, groups)
         if self.kernel != "linear":
-            yield best_rbf(X, Y, search.loss)
+            yield search.best_gaussian(X, Y, groups)
 
     def _validate(
-        self, X: Matrix, Y: Array, candidates: list[Candidate], order: Array
+        self,
+        X: Matrix,
+        Y: Array,
+        candidates: list[Candidate],
+        order: Array,
+        groups: Array,
     ) -> Setting:
         """Compare the kernels as they will be used: on many rows."""
         settings = [search.choose_weights(each, len(Y)) for each in candidates]
         if len(settings) == 1:
             return settings[0]
-        held = min(_VALIDATION_ROWS, len(Y) // 5)
-        train, test = order[:-held][:_MOST_ROWS_TO_COMPARE], order[-held:]
+        last = order[-min(_VALIDATION_ROWS, len(Y) // 5) :]
+        held = np.isin(groups[order], groups[last])
+        train, test = order[~held][:_MOST_ROWS_TO_COMPARE], order[held]
 
         def held_out_loss(setting: Setting) -> tuple[float, float]:
             self._fit_at_scale(

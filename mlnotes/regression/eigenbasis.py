@@ -27,6 +27,8 @@ def eigenbasis(A: Array, least: float = 0.0) -> Eigenbasis:
     """
     if A.dtype == np.float32:  # NumPy would work in double precision
         values, V = linalg.eigh(A.T, driver="evd")
+        # Zero eigenvalues, as of repeated rows, scatter to either side of 0.
+        least = max(least, -2 * values[0])
     else:
         values, V = np.linalg.eigh(A)
     kept = values > max(least, NOISE * values[-1])

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.utils.extmath import safe_sparse_dot
 
+from mlnotes._duplicates import with_copies
 from mlnotes._typing import Array, Matrix
 from mlnotes.regression.centring import (
     centre,
@@ -21,11 +22,15 @@ from mlnotes.regression.eigenbasis import (
 )
 
 
-def leave_one_out(fitted: Array, Y: Array, leverage: Array) -> Array:
+def leave_one_out(
+    fitted: Array, Y: Array, leverage: Array, groups: Array | None = None
+) -> Array:
     """Take each row's own labels out of its fit.
 
     The fit of row i is ``leverage[i] * Y[i]`` plus terms from other rows.
     If Y has unknown cells, there is a leverage for each cell, and theirs is 0.
+    A copy of row i enters its fit as it does itself, so the rows in one of
+    the ``groups`` of equal rows are taken out together.
 
     Examples
     --------
@@ -34,9 +39,11 @@ def leave_one_out(fitted: Array, Y: Array, leverage: Array) -> Array:
     array([0., 1.])
     """
     if leverage.ndim == 2:
-        return (fitted - leverage * np.nan_to_num(Y)) / (1 - leverage)
-    own = leverage[:, None]
-    return (fitted - own * Y) / (1 - own)
+        Y = np.nan_to_num(Y)
+    own = leverage.reshape(len(Y), -1)
+    others = 1 - with_copies(own, groups)
+    others[abs(others) < 1e-15] = np.inf  # no other row is known: score 0
+    return (fitted - with_copies(own * Y, groups)) / others
 
 
 class _Path:
@@ -114,7 +121,9 @@ class CholeskyPath(_Path):
         return self.Y - residual, 1 + 1 / n - penalty * diagonal
 
 
-def left_out_scores(path: RidgePath | CholeskyPath, penalty: float) -> Array:
+def left_out_scores(
+    path: RidgePath | CholeskyPath, penalty: float, groups: Array | None = None
+) -> Array:
     """The leave-one-out scores of every row, at one penalty."""
     fitted, leverage = path.fit(penalty)
-    return leave_one_out(fitted, path.Y, leverage)
+    return leave_one_out(fitted, path.Y, leverage, groups)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlnotes._blocks import row_blocks
+from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._typing import Array, Matrix
 from mlnotes.regression.kernels import DISTANCE_CELLS, squared_distances
 
@@ -32,7 +33,8 @@ def nearest_rows(
 ) -> Array:
     """The k rows of B nearest to each row of A, nearest first.
 
-    With ``leave_out``, A is B and no row is its own neighbour.
+    With ``leave_out``, A is B and no row has itself or a copy as a
+    neighbour, while there are others.
     """
     blocks = distance_blocks(A, B, leave_out)
     return np.vstack([nearest(squared, k) for _, squared in blocks])
@@ -42,8 +44,9 @@ def distance_blocks(
     A: Matrix, B: Matrix, leave_out: bool
 ) -> Iterator[tuple[slice, Array]]:
     """Yield blocks of A's rows, with their squared distances to B's."""
+    groups = groups_of_equal_rows(B) if leave_out else np.arange(0)
     for rows in row_blocks(A.shape[0], B.shape[0], DISTANCE_CELLS):
         squared = squared_distances(A[rows], B)
         if leave_out:
-            np.fill_diagonal(squared[:, rows], np.inf)
+            squared[groups[rows, None] == groups] = np.inf
         yield rows, squared

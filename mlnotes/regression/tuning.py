@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlnotes._duplicates import usual_copies
 from mlnotes._typing import Array, Matrix
 from mlnotes.regression.kernels import median_width, rbf, squared_distances
 from mlnotes.regression.known_cells import KnownCellsPath, patterns
@@ -28,6 +29,7 @@ class Candidate(NamedTuple):
     width: float | None  # None is the linear kernel
     penalty: float
     path: RidgePath | CholeskyPath | KnownCellsPath
+    groups: Array  # of equal rows, which are left out together
 
 
 def search_rows(Y: Array, features: int | None = None) -> int:
@@ -71,27 +73,28 @@ def squared_error(Y: Array, scores: Array) -> float:
 
 def best_penalty(
     path: RidgePath | KnownCellsPath,
+    groups: Array,
     loss: Loss,
     penalties: Array | None = None,
 ) -> Candidate:
     """By default, try half-decades around a row's mean squared length."""
     if penalties is None:
-        penalties = path.unit * np.logspace(-3, 3, 13)
+        penalties = path.unit * usual_copies(groups) * np.logspace(-3, 3, 13)
     losses = [
-        loss(path.Y, leave_one_out(fitted, path.Y, leverage))
+        loss(path.Y, leave_one_out(fitted, path.Y, leverage, groups))
         for fitted, leverage in path.fits(list(penalties))
     ]
     value, penalty = min(zip(losses, map(float, penalties), strict=True))
-    return Candidate(value, None, penalty, path)
+    return Candidate(value, None, penalty, path, groups)
 
 
-def best_rbf(X: Matrix, Y: Array, loss: Loss) -> Candidate:
+def best_rbf(X: Matrix, Y: Array, groups: Array, loss: Loss) -> Candidate:
     """Walk from the median width, narrower or else wider, while it pays."""
     squared = squared_distances(X)
 
     def attempt(width: float) -> Candidate:
         path = kernel_path(rbf(squared, width), Y)
-        return best_penalty(path, loss)._replace(width=width)
+        return best_penalty(path, groups, loss)._replace(width=width)
 
     start = median_width(squared)
     best = attempt(start)

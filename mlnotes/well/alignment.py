@@ -85,15 +85,18 @@ def label_energy(
 
 
 def cross_validate_gamma(
-    spectra: list[Spectrum], blocks: list[Array], Y: Array
+    spectra: list[Spectrum], blocks: list[Array], Y: Array, groups: Array
 ) -> dict[float, float]:
-    """The paper's rule: five-fold alignment for each gamma of its grid."""
+    """The paper's rule: five-fold alignment for each gamma of its grid.
+
+    Each of the ``groups`` of equal rows stays in one fold.
+    """
     eta = np.concatenate([part.eta for part in spectra])
     values: dict[float, list[float]] = {gamma: [] for gamma in PAPER_GAMMAS}
-    folds = KFold(min(5, len(Y)), shuffle=True, random_state=0)
-    for _, test in folds.split(Y):
-        Y_test = np.zeros_like(Y)
-        Y_test[test] = Y[test]
+    distinct = np.unique(groups)
+    folds = KFold(min(5, len(distinct)), shuffle=True, random_state=0)
+    for _, test in folds.split(distinct):
+        Y_test = Y * np.isin(groups, test)[:, None]
         U_train = label_energy(spectra, blocks, Y - Y_test)
         U_test = label_energy(spectra, blocks, Y_test)
         for gamma, found in values.items():

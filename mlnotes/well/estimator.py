@@ -15,6 +15,7 @@ from mlnotes._checks import (
     check_weight,
     require_memory,
 )
+from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._labels import with_unused_labels
 from mlnotes._typing import Array, Matrix, MatrixLike
 from mlnotes.optim import solve_box_qp
@@ -260,7 +261,8 @@ class WELL(Completer):
             return (iter(shared) for _ in Y.T)
         spectra = [alignment.spectrum(K) for K in bases]
         if self.gamma == "cv":
-            scores = alignment.cross_validate_gamma(spectra, blocks, Y)
+            groups = groups_of_equal_rows(X)
+            scores = alignment.cross_validate_gamma(spectra, blocks, Y, groups)
             self.gamma_scores_ = scores
             self.gamma_ = max(scores, key=scores.__getitem__)
         else:

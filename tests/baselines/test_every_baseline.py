@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.metrics.pairwise import cosine_similarity, rbf_kernel
 from sklearn.model_selection import GridSearchCV, ParameterGrid
 
-from mlnotes import baselines, datasets, masks, metrics
+from mlnotes import MLLRC, baselines, datasets, masks, metrics
 from mlnotes.baselines import (
     EASE,
     GLOCAL,
@@ -50,19 +50,6 @@ X, Y = DATA.X[:50], DATA.Y[:50]
 
 def fitted_scores(method, X, Y):
     return method().fit(X, Y).decision_function(X)
-
-
-@every
-def test_passes_the_checks_of_scikit_learn(method, check_sklearn):
-    skipped = {}
-    if method is ElkanNoto:
-        skipped |= {
-            "check_classifier_multioutput": "chances capped at 1 tie",
-            "check_classifiers_multilabel_output_format_predict_proba": (
-                "forbids a chance of exactly 1"
-            ),
-        }
-    check_sklearn(method(), **skipped)
 
 
 @pytest.mark.parametrize("method", [Ridge, MLLS, LSG21, MLkNN, *SVMS, *LATER])
@@ -182,6 +169,14 @@ def test_a_precomputed_kernel_gives_the_same_model(method, kernel):
     np.testing.assert_allclose(
         given.decision_function(K), own.decision_function(rows), atol=1e-2
     )
+
+
+@pytest.mark.parametrize("method", [MLLRC, *SVMS])
+def test_an_indefinite_kernel_is_refused(method):
+    cosines = cosine_similarity(X)
+    method(kernel="precomputed").fit(cosines.astype(np.float32), Y)
+    with pytest.raises(ValueError, match="not positive semi-definite.* -0"):
+        method(kernel="precomputed").fit(cosines.clip(0), Y)
 
 
 @pytest.mark.parametrize("method", SVMS)

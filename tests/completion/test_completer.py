@@ -281,10 +281,6 @@ def test_progress_is_shown_only_on_request(capsys):
     assert "100%" in capsys.readouterr().err
 
 
-def test_scikit_learn_conventions(check_sklearn):
-    check_sklearn(LabelCompleter())
-
-
 def test_one_tag_a_row_and_weak_features_add_little():
     data, _ = datasets.make_label_groups(
         800, 10, 10, 1, noise=2, flip=0, random_state=0

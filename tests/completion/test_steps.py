@@ -168,7 +168,7 @@ def test_sums_of_rows_can_be_subtracted(data):
 
 def test_the_softmax_weights_are_those_of_a_general_optimiser(data):
     Y, g = csr(data.Y), rng().uniform(0.1, 0.5, data.Y.shape)
-    examples = make_examples(Y, g, Sums.of(Y, g), rng())
+    examples = make_examples(Y, g, Sums.of(Y, g), np.arange(len(g)), rng())
     asked, prior = examples.held_out, np.array([*PRIOR.values()])
     assert (asked.sum(), (~asked).sum()) == (Y.nnz, 120)
     scores, shown = examples.scores[:, asked], examples.shown[asked]
