@@ -6,7 +6,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,11 @@ EXAMPLE_MODEL = "Xenova/all-MiniLM-L6-v2"
 MOST_TOKENS = 256
 _BATCH = 32
 _WEIGHTS = ("onnx/model.onnx", "model.onnx")
-_POOLING = "1_Pooling/config.json"
+_POOLING, _STEPS = "1_Pooling/config.json", "modules.json"
+_PROMPTS = "config_sentence_transformers.json"
+# Large weights lie beside the graph: in model.onnx_data, or model.onnx.data.
+_FILES = [f"{weights}*" for weights in _WEIGHTS]
+_FILES += [_POOLING, _STEPS, _PROMPTS, "tokenizer.json"]
 
 
 def embed(
@@ -61,6 +65,53 @@ def cache_folder() -> Path:
     return Path(named or pooch.os_cache("mlnotes")).expanduser() / "embeddings"
 
 
+def pooling_of(folder: Path) -> str:
+    """Return ``"mean"`` or ``"cls"``, as sentence-transformers recorded it.
+
+    A model whose vectors are made in any other way is refused.
+    """
+
+    def read(name: str) -> Any:
+        path = folder / name
+        return json.loads(path.read_bytes()) if path.exists() else {}
+
+    pooling = read(_POOLING)
+    # Older versions write flags, such as pooling_mode_cls_token.
+    modes = pooling.get("pooling_mode") or [
+        flag.removeprefix("pooling_mode_").split("_token")[0]
+        for flag, is_set in pooling.items()
+        if flag.startswith("pooling_mode_") and is_set
+    ]
+    mode = modes if isinstance(modes, str) else " and ".join(modes) or "mean"
+    steps = {step["type"].rpartition(".")[2] for step in read(_STEPS)}
+    steps -= {"Transformer", "Pooling", "Normalize"}
+    prompts = read(_PROMPTS)
+    needs = [f"a step {step}" for step in sorted(steps)]
+    if mode not in ("mean", "cls"):
+        needs.append(f"{mode!r} pooling")
+    if (prompts.get("prompts") or {}).get(prompts.get("default_prompt_name")):
+        needs.append("a prompt")
+    if needs:
+        raise ValueError(
+            f"it needs {' and '.join(needs)}, and only plain mean or cls "
+            "pooling is done here. From Python, give it as a "
+            "SentenceTransformer instead."
+        )
+    return mode
+
+
+def fingerprint_of(folder: Path, weights: Path) -> str:
+    """A hash of all that decides a model's vectors."""
+    digest = hashlib.sha256()
+    for part in sorted(weights.parent.glob(f"{weights.name}*")):
+        with part.open("rb") as file:
+            while block := file.read(2**20):
+                digest.update(block)
+    digest.update((folder / "tokenizer.json").read_bytes())
+    digest.update(bytes([pooling_of(folder) == "cls"]))
+    return digest.hexdigest()[:20]
+
+
 class OnnxModel:
     """A transformer's token vectors, pooled into one for each text."""
 
@@ -68,24 +119,16 @@ class OnnxModel:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        pooling = folder / _POOLING
-        settings = json.loads(pooling.read_bytes()) if pooling.exists() else {}
-        self.first_token = bool(settings.get("pooling_mode_cls_token"))
-        vocabulary = folder / "tokenizer.json"
-        self.tokenizer = Tokenizer.from_file(str(vocabulary)).compile()
+        self.first_token = pooling_of(folder) == "cls"
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.enable_padding()
+        self.tokenizer.enable_truncation(MOST_TOKENS)
         self.session = onnxruntime.InferenceSession(weights)
-        with weights.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256")
-        digest.update(vocabulary.read_bytes() + bytes([self.first_token]))
-        self.fingerprint = digest.hexdigest()[:20]
+        self.fingerprint = fingerprint_of(folder, weights)
 
     def __call__(self, texts: list[str]) -> Array:
         """Return the first token's vector, or the mean over the tokens."""
-        from tokenizers import Padding, Truncation
-
-        tokens = self.tokenizer.encode_batch(
-            texts, padding=Padding(), truncation=Truncation(MOST_TOKENS)
-        )
+        tokens = self.tokenizer.encode_batch(texts)
         mask = np.array([each.attention_mask for each in tokens], np.int64)
         offered = {
             "input_ids": np.array([each.ids for each in tokens], np.int64),
@@ -99,11 +142,10 @@ class OnnxModel:
         return np.einsum("it,itd->id", mask / mask.sum(1)[:, None], vectors)
 
 
-@cache
 def load_model(name: str) -> OnnxModel:
     """Open a folder, or download a model from the Hugging Face Hub."""
     try:
-        import huggingface_hub
+        import huggingface_hub  # noqa: F401
         import onnxruntime  # noqa: F401
         import tokenizers  # noqa: F401
     except ImportError as error:
@@ -112,28 +154,39 @@ def load_model(name: str) -> OnnxModel:
             'pip install ".[embed]"'
         ) from None
     folder = Path(name).expanduser()
-    if not folder.is_dir():
-        files = [*_WEIGHTS, _POOLING, "tokenizer.json"]
-        try:
-            folder = Path(
-                huggingface_hub.snapshot_download(name, allow_patterns=files)
-            )
-        except Exception as error:  # the Hub's errors share no narrower class
-            raise ValueError(
-                f"{name!r} is no folder, and no model of that name could be "
-                f"downloaded ({type(error).__name__}). Check the name and "
-                f"your connection; one model is {EXAMPLE_MODEL}."
-            ) from error
+    folder = folder.resolve() if folder.is_dir() else _downloaded(name)
     found = [folder / path for path in _WEIGHTS if (folder / path).is_file()]
     if not found or not (folder / "tokenizer.json").is_file():
         raise ValueError(
             f"{name!r} lacks tokenizer.json or model.onnx. Name a model in "
             f"ONNX format, such as {EXAMPLE_MODEL}."
         )
+    files = [file for pattern in _FILES for file in folder.glob(pattern)]
+    changed = frozenset((file, file.stat().st_mtime_ns) for file in files)
     try:
-        return OnnxModel(folder, found[0])
-    except Exception as error:  # nor do those of onnxruntime
+        return _opened(folder, found[0], changed)
+    except Exception as error:  # onnxruntime's errors share no narrower class
         raise ValueError(f"{name!r} cannot be loaded: {error}") from error
+
+
+@lru_cache(maxsize=4)
+def _opened(folder: Path, weights: Path, changed: frozenset) -> OnnxModel:
+    """It is opened again once its files have ``changed``."""
+    return OnnxModel(folder, weights)
+
+
+@cache
+def _downloaded(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(name, allow_patterns=_FILES))
+    except Exception as error:  # nor do the Hub's
+        raise ValueError(
+            f"{name!r} is no folder, and no model of that name could be "
+            f"downloaded ({type(error).__name__}). Check the name and your "
+            f"connection; one model is {EXAMPLE_MODEL}."
+        ) from error
 
 
 def _cached(

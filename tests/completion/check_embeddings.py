@@ -1,5 +1,6 @@
 """A real model, from the Hugging Face Hub. `make check-embeddings` runs it."""
 
+import json
 import shutil
 
 import numpy as np
@@ -39,6 +40,27 @@ def test_a_folder_shares_the_cache_of_the_same_model(monkeypatch):
     )
     monkeypatch.setattr(embeddings.OnnxModel, "__call__", None)
     assert np.array_equal(embed(["bread"], "m"), by_name)
+
+
+def test_a_folder_is_pooled_as_it_says_each_time_it_is_opened(tmp_path):
+    from huggingface_hub import snapshot_download
+
+    files = ["onnx/model.onnx", "tokenizer.json"]
+    shutil.copytree(
+        snapshot_download(EXAMPLE_MODEL, allow_patterns=files), "m"
+    )
+    (tmp_path / "m/1_Pooling").mkdir()
+
+    def vector(settings):
+        (tmp_path / "m/1_Pooling/config.json").write_text(json.dumps(settings))
+        return embed(["How do I bake bread?"], "m")[0]
+
+    mean = vector({"pooling_mode": "mean"})
+    first = vector({"pooling_mode": "cls"})
+    assert mean @ first < 0.9
+    assert np.array_equal(first, vector({"pooling_mode_cls_token": True}))
+    with pytest.raises(ValueError, match="'m' cannot be loaded.*'max'"):
+        vector({"pooling_mode": "max"})
 
 
 def test_the_command_tags_words_that_it_has_never_seen(capsys):
