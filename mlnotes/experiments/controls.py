@@ -13,8 +13,10 @@ from sklearn.base import BaseEstimator
 
 from mlnotes import baselines
 from mlnotes._checks import check_choice, check_share
+from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._labels import as_observed
 from mlnotes._typing import Array, Matrix, MatrixLike
+from mlnotes._unknown import Cells, condition_on_absences
 from mlnotes.baselines._weak import hidden_posterior
 from mlnotes.completion.probabilities import best_cut_off
 from mlnotes.experiments.mllrc_methods import MLLRC_START, mllrc_weights
@@ -29,13 +31,14 @@ from mlnotes.regression.leave_one_out import (
 
 def _ridge(X: Matrix, Y: Array) -> Array:
     tuned = baselines.Ridge(criterion="ranking_loss").fit(X, Y)
-    return left_out_scores(RidgePath.of_features(X, Y), tuned.penalty_)
+    path = RidgePath.of_features(X, Y)
+    return left_out_scores(path, tuned.penalty_, groups_of_equal_rows(X))
 
 
 def _kernel_ridge(X: Matrix, Y: Array) -> Array:
     tuned = baselines.KernelRidge().fit(X, Y)
-    K = rbf(squared_distances(X), tuned.width_)
-    return left_out_scores(CholeskyPath(K, Y), tuned.penalty_)
+    path = CholeskyPath(rbf(squared_distances(X), tuned.width_), Y)
+    return left_out_scores(path, tuned.penalty_, groups_of_equal_rows(X))
 
 
 def _ease(X: Matrix, Y: Array) -> Array:
@@ -76,6 +79,8 @@ CONTROLS: dict[str, Callable[[Matrix, Array], Array]] = {
 class Control(BaseEstimator):
     """Complete labels by one of `CONTROLS`, as `LabelCompleter` would.
 
+    It reads NaN, and ``zeros``, as that does.
+
     Attributes
     ----------
     scores_ : ndarray of shape (n, c)
@@ -92,18 +97,32 @@ class Control(BaseEstimator):
     array([4, 1])
     """
 
-    def __init__(self, name: str, keep_rate: float = 1.0) -> None:
+    accepts_unknown = True
+    _unknown_cells = "not observed"
+    zeros = "auto"  # for pickles that lack it
+
+    def __init__(
+        self, name: str, keep_rate: float = 1.0, *, zeros: str = "auto"
+    ) -> None:
         self.name = name
         self.keep_rate = keep_rate
+        self.zeros = zeros
 
     def fit(self, X: Matrix, y: MatrixLike) -> Self:
         """Complete the observed labels ``y``. X is taken as given."""
         check_choice(self.name, "name", CONTROLS)
         check_share(self.keep_rate, "keep_rate")
         Y, self.keep_rate_ = as_observed(y), self.keep_rate
-        self.scores_ = CONTROLS[self.name](X, Y)
-        hidden = hidden_posterior(self.scores_, self.keep_rate)
-        self.probabilities_ = np.maximum(Y, hidden)
-        self.threshold_ = best_cut_off(self.probabilities_)
+        cells = Cells.of(y)
+        absent = cells.known_absent(self.zeros)
+        tagged = cells.rows_to_complete_from()
+        g = CONTROLS[self.name](X, Y)
+        if not tagged.all():  # the untagged rows must not affect the others
+            g[tagged] = CONTROLS[self.name](X[tagged], Y[tagged])
+        P = np.maximum(Y, hidden_posterior(g, self.keep_rate))
+        P[~tagged] = np.clip(g[~tagged] / self.keep_rate, 0, 1)
+        self.probabilities_ = condition_on_absences(P, absent)
+        self.scores_ = np.where(absent, g.min(initial=0), g)
+        self.threshold_ = best_cut_off(self.probabilities_[tagged])
         self.transduction_ = 1 * (self.probabilities_ > self.threshold_)
         return self

@@ -114,7 +114,7 @@ def _contents(matrix: Any) -> list[Array]:
 
 def take_rows(X: Any, rows: Array) -> Any:
     """Some rows of an array, a sparse matrix or a data frame."""
-    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
+    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
 
 
 def subset(data: Dataset, rows: Array) -> Dataset:

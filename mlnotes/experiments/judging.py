@@ -14,6 +14,7 @@ from mlnotes import masks, metrics
 from mlnotes._checks import check_choice
 from mlnotes._typing import Array
 from mlnotes.experiments.trial import Outcome, Trial, apart
+from mlnotes.experiments.unknown import AS_ZERO
 from mlnotes.metrics import Measure
 from mlnotes.regression.threshold import share_threshold
 
@@ -85,9 +86,12 @@ def _propensity_precision(
 def judge(
     trial: Trial, measures: Mapping[str, Measure], cut: str, X: Any, Y: Array
 ) -> dict[str, float]:
-    """Run a trial and return its measures."""
+    """Run a trial and return its measures, and whether NaN was read as 0."""
     np.random.seed(apart(trial.seed))  # noqa: NPY002  for code without a seed
-    return measured(trial.run(X, Y), measures, cut)
+    outcome = trial.run(X, Y)
+    return measured(outcome, measures, cut) | {
+        AS_ZERO: outcome.unknown_as_zero
+    }
 
 
 def measured(

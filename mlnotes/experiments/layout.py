@@ -9,6 +9,7 @@ from mlnotes.experiments.latex import escape, tabular
 from mlnotes.experiments.protocol import Protocol
 from mlnotes.experiments.summary import NOT_RERUN
 from mlnotes.experiments.timed_process import FINISHED
+from mlnotes.experiments.unknown import AS_ZERO
 
 LEGEND = (
     "Each cell is the measured mean ± standard deviation, with the published "
@@ -69,13 +70,15 @@ def _cell(row: dict, spread: bool) -> str:
 
 
 def dataset_titles(sizes: pd.DataFrame) -> dict[str, str]:
-    """The name of each data set, saying if it is a stand-in or not rerun."""
+    """The name of each data set, with what a reader must know of it."""
     titles = {}
     for row in sizes.itertuples():
         note = f" ({NOT_RERUN})" if pd.isna(row.rows) else ""
         if row.stand_in:
             evident = row.dataset.startswith(row.in_paper)
             note = f" (stand-in{'' if evident else ' for ' + row.in_paper})"
+        if getattr(row, AS_ZERO, False) is True:
+            note += " (NaN read as 0)"
         titles[row.dataset] = row.dataset + note
     return titles
 

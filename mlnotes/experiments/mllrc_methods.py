@@ -18,6 +18,7 @@ from sklearn.model_selection import KFold
 from sklearn.utils.extmath import row_norms
 
 from mlnotes import baselines
+from mlnotes._duplicates import groups_of_equal_rows, rows_of
 from mlnotes._typing import Array, Matrix
 from mlnotes.baselines.lsg21 import label_similarity
 from mlnotes.baselines.mlknn import mlknn_path
@@ -206,7 +207,12 @@ def tune(method: Method, X: Matrix, Y: Array, seed: int) -> Parameters:
     estimator = clone(method.estimator)
     if search.rough:
         estimator.set_params(tol=search.rough)
-    folds = list(KFold(3, shuffle=True, random_state=seed).split(Y))
+    groups = groups_of_equal_rows(X)
+    splitter = KFold(3, shuffle=True, random_state=seed)
+    folds = [
+        (rows_of(groups, train), rows_of(groups, test))
+        for train, test in splitter.split(np.unique(groups))
+    ]
     folds = folds[:1] if len(Y) >= LARGE else folds
 
     # Each path reads this list as it grows, so X is decomposed only once.

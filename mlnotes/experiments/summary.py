@@ -57,6 +57,7 @@ def describe(paper: str, sources: Sequence[Source]) -> pd.DataFrame:
             "labels": source.data.Y.shape[1],
             "cardinality": np.nansum(source.data.Y, axis=1).mean(),
             "unlabelled": np.sum(np.nansum(source.data.Y, axis=1) == 0),
+            "unknown_as_zero": np.isnan(source.data.Y).any(),
             "sha256": source.digest,
         }
         for source in sources

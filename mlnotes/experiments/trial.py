@@ -1,7 +1,7 @@
 """One estimator on one split and one mask: the step of every comparison."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,14 +9,19 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 
 from mlnotes import metrics
+from mlnotes._base import MultiLabelClassifier
+from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._labels import as_labels
 from mlnotes._typing import Array
 from mlnotes.experiments.data_sources import take_rows
+from mlnotes.experiments.unknown import takes
+from mlnotes.splits import StratifiedLabelKFold
 
 Mask = Callable[..., Any]
 
@@ -37,6 +42,16 @@ class Fold:
         return next(islice(self.splitter.split(X, Y), self.number, None))
 
 
+class EqualRowsTogether(StratifiedLabelKFold):
+    """Stratified folds that never test a row on its own copy."""
+
+    def split(
+        self, X: Any, y: Any = None, groups: Any = None
+    ) -> Iterator[tuple[Array, Array]]:
+        """Yield the row numbers (train, test) of each fold."""
+        return super().split(X, y, groups_of_equal_rows(X))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Trial:
     """What to fit, and on what.
@@ -54,6 +69,11 @@ class Trial:
         A copy is fitted on the training rows' features.
     tell_keep_rate : bool
         Whether every parameter ``keep_rate`` gets the mask's true one.
+    unknown_as_zero : bool
+        Whether an estimator that cannot leave NaN out is given 0 instead. One
+        that does not say is offered the NaN first.
+    label_names : list or None
+        With these, an estimator of mlnotes gets its labels as a data frame.
     """
 
     estimator: Any
@@ -62,6 +82,8 @@ class Trial:
     mask: Mask | None = None
     preprocess: Any = None
     tell_keep_rate: bool = False
+    unknown_as_zero: bool = True
+    label_names: list | None = None
 
     def run(self, X: Any, Y: Array) -> "Outcome":
         """Fit. The estimator sees no test row and no hidden label."""
@@ -75,17 +97,49 @@ class Trial:
             seen = transformer.fit_transform(seen)
             new = seen if self.split is None else transformer.transform(new)
         observed = self._observed(seen, complete)
+        model, as_zero = self._fit_or_fill(seen, complete, observed)
+        completes = self.split is None
+        return Outcome(
+            model, new, truth, complete, observed, completes, as_zero
+        )
+
+    def _fit_or_fill(
+        self, X: Any, complete: Array, observed: Array
+    ) -> tuple[Any, bool]:
+        """The fitted model, and whether it got 0 for NaN."""
+        accepts = takes(self.estimator, observed)
+        if accepts or not self.unknown_as_zero:
+            model = self._fit(X, complete, observed)
+        else:
+            if accepts is None:
+                try:
+                    return self._fit(X, complete, observed), False
+                except ValueError as error:
+                    if "NaN" not in str(error):
+                        raise
+            return self._fit(X, complete, np.nan_to_num(observed)), True
+        marks = (getattr(m, "unknown_as_zero_", False) for m in _layers(model))
+        return model, any(marks)
+
+    def _fit(self, X: Any, complete: Array, observed: Array) -> Any:
         model = clone(self.estimator, safe=False)
         for part in _with_parameter(model, "random_state"):
             if part.random_state is None:
                 part.set_params(random_state=apart(self.seed))
+        if np.any((observed == 0) & (complete == 1)):
+            # The mask wrote 0s, so a 0 beside the data's own NaN is no "no".
+            for part in _with_parameter(model, "zeros"):
+                if part.zeros == "auto":
+                    part.set_params(zeros="unobserved")
         if self.tell_keep_rate:
             _tell_keep_rate(model, complete, observed)
         # Copies, in case the estimator writes into what it is given.
         labels = observed if np.isnan(observed).any() else observed.astype(int)
-        model.fit(deepcopy(seen), labels.copy())
-        completes = self.split is None
-        return Outcome(model, new, truth, complete, observed, completes)
+        is_ours = isinstance([*_layers(model)][-1], MultiLabelClassifier)
+        if self.label_names is not None and is_ours:
+            labels = pd.DataFrame(labels, columns=self.label_names)
+        model.fit(deepcopy(X), labels.copy())
+        return model
 
     def _observed(self, X: Any, Y: Array) -> Array:
         if self.mask is None:
@@ -107,7 +161,7 @@ class Outcome:
     """A fitted model, and the rows ``X`` to judge it on against ``truth``.
 
     ``complete`` and ``observed`` are the training labels before and after
-    the mask.
+    the mask. ``unknown_as_zero`` says that the model got 0 for their NaN.
     """
 
     model: Any
@@ -116,6 +170,7 @@ class Outcome:
     complete: Array
     observed: Array
     completes: bool
+    unknown_as_zero: bool = False
 
     @cached_property
     def scores(self) -> Array:
@@ -134,13 +189,18 @@ class Outcome:
     @property
     def _completer(self) -> Any:
         """The estimator that completed these rows, inside any wrappers."""
-        model = self.model
-        while self.completes and not hasattr(model, "transduction_"):
-            if isinstance(model, Pipeline):
-                model = model[-1]
-            elif (model := getattr(model, "best_estimator_", None)) is None:
-                break
-        return model if self.completes else None
+        layers = _layers(self.model) if self.completes else ()
+        return next((m for m in layers if hasattr(m, "transduction_")), None)
+
+
+def _layers(model: Any) -> Iterator[Any]:
+    """A model, and those inside its pipelines and fitted searches."""
+    while model is not None:
+        yield model
+        if isinstance(model, Pipeline):
+            model = model[-1]
+        else:
+            model = getattr(model, "best_estimator_", None)
 
 
 def predictions_of(model: Any, X: Any) -> Array:
@@ -169,9 +229,12 @@ def _with_parameter(model: Any, name: str) -> list[Any]:
 def _tell_keep_rate(model: Any, complete: Array, observed: Array) -> None:
     """A label in an unknown cell is lost only to one that reads NaN as 0."""
     for part in _with_parameter(model, "keep_rate"):
-        true = complete == 1
-        if getattr(part, "_unknown_cells", "left out") == "left out":
-            true &= ~np.isnan(observed)
+        left_out: Any = np.isnan(observed)
+        if takes(part, observed) is False:  # `Tuned` will give it 0s
+            left_out[:] = False
+        elif getattr(part, "_unknown_cells", "") == "not observed":
+            left_out = left_out.all(axis=1, keepdims=True)
+        true = (complete == 1) & ~left_out
         rate = max(np.sum(observed == 1), 1) / max(true.sum(), 1)
         part.set_params(keep_rate=float(min(rate, 1)))
 

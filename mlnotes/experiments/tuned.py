@@ -5,17 +5,26 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
+from scipy import sparse
+from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils.validation import check_is_fitted
 
 from mlnotes import metrics
-from mlnotes._checks import check_choice
-from mlnotes._labels import as_labels
+from mlnotes._base import MultiLabelClassifier
+from mlnotes._checks import check_choice, check_same_rows
+from mlnotes._duplicates import groups_of_equal_rows
+from mlnotes._labels import as_labels, column_names
 from mlnotes._typing import Array, MatrixLike
+from mlnotes.experiments.data_sources import take_rows
 from mlnotes.experiments.judging import as_measures, measured
-from mlnotes.experiments.trial import Fold, Trial, apart, predictions_of
-from mlnotes.splits import StratifiedLabelKFold
+from mlnotes.experiments.trial import (
+    EqualRowsTogether,
+    Fold,
+    Trial,
+    apart,
+    predictions_of,
+)
 
 _CRITERIA = {
     "predict": "average_precision",
@@ -23,13 +32,14 @@ _CRITERIA = {
 }
 
 
-class Tuned(BaseEstimator):
+class Tuned(MultiLabelClassifier):
     """Try each candidate once on the observed labels, and refit the best.
 
     To predict, a stratified quarter of the rows is held out, and the criterion
     is their average precision. To complete, a quarter of the observed labels
     is hidden, or of the known cells if some are unknown, and the criterion is
-    hidden average precision. A tie goes to the earlier candidate.
+    hidden average precision. Repeated rows are held out or hidden together.
+    With one label, the rows are ranked. A tie goes to the earlier candidate.
 
     Parameters
     ----------
@@ -41,6 +51,9 @@ class Tuned(BaseEstimator):
         What it is tuned for: by default `compare`'s task, or else to predict.
     random_state : int or None
         Seeds what is held out. `compare` turns None into its seed.
+    unknown_as_zero : bool
+        Give 0 for NaN to a candidate that cannot leave NaN out, where it would
+        refuse. The criterion still leaves them out. `compare` turns it on.
 
     Attributes
     ----------
@@ -50,6 +63,8 @@ class Tuned(BaseEstimator):
         It, fitted on all the labels.
     criteria_ : list of float
         The criterion of each candidate.
+    unknown_as_zero_ : bool
+        Whether the best estimator was given 0 for NaN.
 
     Examples
     --------
@@ -67,35 +82,53 @@ class Tuned(BaseEstimator):
         *,
         task: str | None = None,
         random_state: int | None = None,
+        unknown_as_zero: bool = False,
     ) -> None:
         self.estimator = estimator
         self.grid = grid
         self.task = task
         self.random_state = random_state
+        self.unknown_as_zero = unknown_as_zero
+
+    @property
+    def accepts_unknown(self) -> bool | None:  # type: ignore[override]
+        """Whether it takes NaN; None if its estimator does not say."""
+        inner = getattr(self.estimator, "accepts_unknown", None)
+        return self.unknown_as_zero or inner
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Choose a candidate and fit it, to features X and labels ``y``."""
         task = "predict" if self.task is None else self.task
         check_choice(task, "task", _CRITERIA)
         Y, candidates = as_labels(y), list(ParameterGrid(self.grid))
+        X = X.tocsr() if sparse.issparse(X) else X
+        X = X if hasattr(X, "shape") else _as_array(X)
+        check_same_rows(X, Y)
         seed = apart(self.random_state)
-        trial = partial(Trial, seed=seed)
+        trial = partial(Trial, seed=seed, unknown_as_zero=self.unknown_as_zero)
+        rows, labels = _informative(X, Y)
+        held_out: dict[str, Any]
         if task == "predict":
-            held_out: dict[str, Any] = {
-                "split": Fold(StratifiedLabelKFold(4, seed))
-            }
+            held_out = {"split": Fold(EqualRowsTogether(4, seed))}
         else:
-            held_out = {"mask": _hide_a_quarter}
-        measures = as_measures(_CRITERIA[task], task)
+            groups = groups_of_equal_rows(rows)
+            held_out = {"mask": partial(_hide_a_quarter, groups=groups)}
+        criterion = _CRITERIA[task]
+        if task == "predict" and Y.shape[1] == 1:
+            criterion = "mean_average_precision"
+        measures = as_measures(criterion, task)
         self.criteria_: list[float] = []
         for parameters in candidates:
             model = clone(self.estimator).set_params(**parameters)
-            outcome = trial(estimator=model, **held_out).run(X, Y)
+            outcome = trial(estimator=model, **held_out).run(rows, labels)
             self.criteria_ += measured(outcome, measures).values()
         best = np.argmax(np.nan_to_num(self.criteria_))
         self.best_params_ = candidates[best]
         model = clone(self.estimator).set_params(**self.best_params_)
-        self.best_estimator_ = trial(estimator=model).run(X, Y).model
+        outcome = trial(estimator=model, label_names=column_names(y)).run(X, Y)
+        self.best_estimator_ = outcome.model
+        self.unknown_as_zero_ = outcome.unknown_as_zero
+        self._remember_labels(y, Y.shape[1])
         return self
 
     def decision_function(self, X: MatrixLike) -> Array:
@@ -108,10 +141,6 @@ class Tuned(BaseEstimator):
         check_is_fitted(self)
         return predictions_of(self.best_estimator_, X)
 
-    def score(self, X: MatrixLike, y: MatrixLike) -> float:
-        """Return the micro-averaged F1 of ``predict(X)`` against ``y``."""
-        return metrics.f1(y, self.predict(X))
-
 
 def for_run(model: Any, task: str, seed: int) -> Any:
     """Give each `Tuned` in a model the task and the seed that it lacks."""
@@ -120,12 +149,28 @@ def for_run(model: Any, task: str, seed: int) -> Any:
     model = clone(model)
     for part in model, *model.get_params().values():
         if isinstance(part, Tuned):
-            part.task = part.task or task
+            part.task, part.unknown_as_zero = part.task or task, True
             if part.random_state is None:
                 part.random_state = seed
     return model
 
 
-def _hide_a_quarter(Y: Array, random_state: int) -> Array:
-    hidden = np.random.default_rng(random_state).random(Y.shape) < 0.25
+def _as_array(X: Any) -> Array:
+    """Of nested lists, or of a list of texts."""
+    return np.array(X, dtype=object if isinstance(X[0], str) else None)
+
+
+def _informative(X: Any, Y: Array) -> tuple[Any, Array]:
+    """The rows and labels to tune on, as the estimators read NaN."""
+    known = ~np.isnan(Y).all(axis=1)
+    if not np.any(Y == 0):  # NaN is then how "not observed" was written
+        Y = np.nan_to_num(Y)
+        known |= Y[known].all()
+    if known.all():
+        return X, Y
+    return take_rows(X, np.flatnonzero(known)), Y[known]
+
+
+def _hide_a_quarter(Y: Array, random_state: int, groups: Array) -> Array:
+    hidden = np.random.default_rng(random_state).random(Y.shape)[groups] < 0.25
     return np.where(hidden, np.nan if np.isnan(Y).any() else 0, Y)
