@@ -20,24 +20,27 @@ from sklearn.base import clone
 
 from mlnotes._checks import check_choice, check_count
 from mlnotes._typing import Array
+from mlnotes.experiments.by_value import own_modules
 from mlnotes.experiments.cells import TIME_LIMIT, Cell, Runner, check_limits
 from mlnotes.experiments.comparison import Comparison
 from mlnotes.experiments.data_sources import Source, as_sources
 from mlnotes.experiments.fingerprint import fingerprint
+from mlnotes.experiments.formats import FORMAT, read_settings
 from mlnotes.experiments.habits import MASKS
 from mlnotes.experiments.judging import as_measures, judge
 from mlnotes.experiments.preprocessing import feature_kind
+from mlnotes.experiments.replacement import keep_copy
 from mlnotes.experiments.result_files import write_files
 from mlnotes.experiments.store import open_store
 from mlnotes.experiments.timed_process import FINISHED
-from mlnotes.experiments.trial import Fold, Mask, Trial
+from mlnotes.experiments.trial import EqualRowsTogether, Fold, Mask, Trial
 from mlnotes.experiments.tuned import for_run
+from mlnotes.experiments.unknown import AS_ZERO
 from mlnotes.features.table import TableFeatures
-from mlnotes.splits import StratifiedLabelKFold
 
-FORMAT = 1
+_FILES = ["cells.csv", "summary.csv", "ranks.csv", "tables.tex", "run.json"]
 _FIRST = ["dataset", "mask", "method", "seed", "fold", "status"]
-_LAST = ["cpu_seconds", "message"]
+_LAST = [AS_ZERO, "cpu_seconds", "message"]
 _RESERVED = {*_FIRST, *_LAST, "part", "versions", "cell", "measure", "value"}
 
 
@@ -72,7 +75,8 @@ def compare(
     estimators : dict of str to estimator, or list
         Each has ``fit(X, Y)``, and ``decision_function``, ``predict_proba`` or
         ``predict``. To complete, one may set ``scores_`` and ``transduction_``
-        instead. A ``random_state`` of None is derived from the seed.
+        instead. A ``random_state`` of None is derived from the seed. One that
+        cannot leave NaN labels out is given 0 for them, and is marked.
     data : list or dict
         Names for `datasets.load`, `Dataset` objects or pairs ``(X, Y)``. A
         dictionary gives them names. Their labels are the truth.
@@ -94,9 +98,10 @@ def compare(
         Of the masks, the splits and the estimators.
     cv : int, splitter, list or "published", optional
         The rows to predict. By default each seed holds out a stratified
-        fifth. A number runs that many stratified folds for each seed, a
-        scikit-learn splitter its own, and ``"published"`` a data set's own
-        split. For grouped folds, give a list of row numbers (train, test).
+        fifth, and a number runs that many stratified folds for each seed;
+        both keep repeated rows together. A scikit-learn splitter runs its own
+        folds, and ``"published"`` a data set's own split. For other groups,
+        give a list of row numbers (train, test).
     preprocess : "auto", transformer or None
         A copy is fitted on the training rows. ``"auto"`` is `TableFeatures`
         for features with text, categories or gaps, and leaves numbers as they
@@ -110,7 +115,8 @@ def compare(
         Unknown cells lower it only for the methods that read them as 0.
     out : str or path, optional
         A folder for the results. Each cell is stored there as it ends, and is
-        reused until its data, its settings or the code that it reaches change.
+        reused until its data, its settings, the code that it reaches or a
+        file that it reads change.
     name : str
         How the files' names start.
     fresh : bool
@@ -148,9 +154,10 @@ def compare(
     if isinstance(cv, Iterable) and not isinstance(cv, str):
         cv = list(cv)
 
-    shared = fingerprint([measures, cv, preprocess, cut, tell_keep_rate, task])
-    of_estimator = {k: fingerprint(v) for k, v in estimators.items()}
-    of_mask = {k: fingerprint(v) for k, v in masks.items()}
+    hashed = partial(fingerprint, own=own_modules())
+    shared = hashed([measures, cv, preprocess, cut, tell_keep_rate, task])
+    of_estimator = {k: hashed(v) for k, v in estimators.items()}
+    of_mask = {k: hashed(v) for k, v in masks.items()}
     cells = []
     for source in sources:
         transformer = preprocess
@@ -160,7 +167,7 @@ def compare(
             )
         # What the data's own hash leaves out.
         columns = list(getattr(source.data.X, "columns", []))
-        of_data = fingerprint([source.data.n_train, columns])
+        of_data = hashed([source.data.n_train, columns]).digest
         for mask, seed in product(masks, seeds):
             splits = enumerate(_splits(source, task, cv, seed))
             for (fold, split), method in product(splits, estimators):
@@ -173,28 +180,38 @@ def compare(
                     tell_keep_rate=tell_keep_rate,
                 )
                 place = dict(mask=mask, method=method, seed=seed, fold=fold)
-                code = shared + of_estimator[method] + of_mask[mask] + of_data
+                parts = shared, of_estimator[method], of_mask[mask]
+                code = "".join(part.digest for part in parts) + of_data
+                files = frozenset().union(*(part.files for part in parts))
                 run = partial(judge, trial, measures, cut)
-                cells.append(Cell(run, source, place, code))
+                cells.append(Cell(run, source, place, code, files))
 
     names = [source.name for source in sources]
     with TemporaryDirectory() if out is None else nullcontext(out) as where:
         folder = Path(where).expanduser()
+        paths = [folder / f"{name}-{end}" for end in _FILES]
+        read_settings(paths[-1])  # files of a later format must stay
+        if paths[0].exists() and not open_store(folder, name).records:
+            keep_copy(paths, folder)  # they are all that is left of their run
         store = open_store(
             folder, name, (names, estimators) if fresh else None
         )
         with Runner(store, time_limit, jobs, progress) as runner:
             rows = pd.DataFrame(runner(name, cells))
+    table = rows.reindex(columns=[*_FIRST, *measures, *_LAST])
+    table[AS_ZERO] = table[AS_ZERO].eq(True)
     result = Comparison(
-        rows.reindex(columns=[*_FIRST, *measures, *_LAST]),
+        table,
         {key: bool(each.greater_is_better) for key, each in measures.items()},
     )
+    result.reused = runner.reused
     _report_failures(result.cells)
     if out is not None:
         settings = {"task": task, "cut": cut, "tell_keep_rate": tell_keep_rate}
         settings |= {"cv": repr(cv)[:200], "time_limit": time_limit}
         settings["versions"] = sorted(set(rows.versions))
-        result.paths = _write(folder / name, result, sources, settings)
+        result.paths = paths
+        _write(result, sources, settings)
     return result
 
 
@@ -262,7 +279,7 @@ def _splits(source: Source, task: str, cv: Any, seed: int) -> list[Any]:
             raise ValueError('task="complete" holds no rows out: drop cv.')
         return [None]
     if cv is None:
-        return [Fold(StratifiedLabelKFold(5, seed))]
+        return [Fold(EqualRowsTogether(5, seed))]
     if isinstance(cv, str):
         check_choice(cv, "cv, unless a number or a splitter,", ["published"])
         if not source.data.n_train:
@@ -273,7 +290,7 @@ def _splits(source: Source, task: str, cv: Any, seed: int) -> list[Any]:
         return [partial(_given_rows, *pair) for pair in cv]
     if isinstance(cv, Integral) or not hasattr(cv, "split"):
         check_count(cv, "cv, unless a splitter,", least=2)
-        cv = StratifiedLabelKFold(int(cv), seed)
+        cv = EqualRowsTogether(int(cv), seed)
     elif getattr(cv, "random_state", 0) is None:
         cv = copy(cv)  # or each estimator would get other folds
         cv.random_state = seed if getattr(cv, "shuffle", True) else None
@@ -299,11 +316,8 @@ def _report_failures(cells: pd.DataFrame) -> None:
 
 
 def _write(
-    stem: Path,
-    result: Comparison,
-    sources: list[Source],
-    settings: dict[str, Any],
-) -> list[Path]:
+    result: Comparison, sources: list[Source], settings: dict[str, Any]
+) -> None:
     about = {
         "format": FORMAT,
         **settings,
@@ -312,13 +326,7 @@ def _write(
         "cells": result.cells.status.value_counts().to_dict(),
         "cpu_seconds": round(result.cells.cpu_seconds.sum()),
     }
-    contents = {
-        "cells.csv": result.cells,
-        "summary.csv": result.summary,
-        "ranks.csv": result.ranks.reset_index(),
-        "tables.tex": result.to_latex(document=True),
-        "run.json": json.dumps(about, indent=2) + "\n",
-    }
-    files = {Path(f"{stem}-{end}"): each for end, each in contents.items()}
-    write_files(files)
-    return list(files)
+    contents = [result.cells, result.summary, result.ranks.reset_index()]
+    contents += [result.to_latex(document=True)]
+    contents += [json.dumps(about, indent=2) + "\n"]
+    write_files(dict(zip(result.paths, contents, strict=True)))

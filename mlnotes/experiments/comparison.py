@@ -1,6 +1,7 @@
 """The result of `compare`: means, ranks, tests, tables and the diagram."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -12,12 +13,16 @@ from scipy import stats
 
 from mlnotes._checks import check_choice, check_count, check_share
 from mlnotes.experiments import latex
+from mlnotes.experiments.formats import check_format
 from mlnotes.experiments.timed_process import FINISHED
+from mlnotes.experiments.unknown import AS_ZERO
 
 # What fits on a LaTeX page: characters across, and rows down.
 _MOST_CHARACTERS, _MOST_ROWS = 66, 40
 # LaTeX gives up when too many tables wait for a place.
 _MOST_FLOATS = 12
+# The apostrophe that keeps a spreadsheet from running a name.
+_GUARD = re.compile(r"^'(?=\s*[-=+@])")
 
 
 class Test(NamedTuple):
@@ -44,16 +49,21 @@ class Comparison:
     cells : data frame
         A row for each data set, mask, method, seed and fold, with its
         ``status``, the measures, ``cpu_seconds`` and any error or warning as
-        its ``message``.
+        its ``message``. ``unknown_as_zero`` marks a method that cannot leave
+        NaN out, and was given 0 instead.
     summary : data frame
         A row for each data set, mask, measure and method, with the ``mean``
         and ``std`` over its ``runs``, and its ``rank``. There is a mean only
-        if every cell finished.
+        if every cell finished. It has ``unknown_as_zero`` too.
     ranks : data frame
         Each method's mean rank over the data sets, a column for each measure.
     paths : list of Path
         The files written.
+    reused : int
+        How many of the cells were stored by an earlier call.
     """
+
+    reused = 0
 
     def __init__(
         self, cells: pd.DataFrame, greater_is_better: Mapping[str, bool]
@@ -64,25 +74,34 @@ class Comparison:
     @classmethod
     def read(cls, stem: Path) -> "Comparison":
         """Open the files of a run, such as ``results/compare``."""
-        about = json.loads(Path(f"{stem}-run.json").read_bytes())
+        path = Path(f"{stem}-run.json")
+        check_format(about := json.loads(path.read_bytes()), path)
+        if "greater_is_better" not in about:
+            raise ValueError(f"{path} was not written by compare.")
         names = dict.fromkeys(["dataset", "mask", "method"], str)
         gaps = {"keep_default_na": False, "na_values": [""]}
         cells = pd.read_csv(f"{stem}-cells.csv", dtype=names, **gaps)
+        cells = cells.replace(_GUARD, "", regex=True)
+        cells = cells.rename(columns=lambda name: _GUARD.sub("", name))
         return cls(cells, about["greater_is_better"])
 
     def __repr__(self) -> str:
         counts = self.cells.status.value_counts().items()
         cells = ", ".join(f"{count:,} {status}" for status, count in counts)
+        cells += f"; {self.reused:,} reused" if self.reused else ""
+        marked = ", ".join(_given_zeros(self.summary))
         return (
             f"Comparison (cells: {cells}). Mean ranks:\n{self.ranks.round(2)}"
+            + (f"\nNaN was read as 0 for {marked}." if marked else "")
         )
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         """See the class."""
         place = ["dataset", "mask", "measure", "method"]
-        long = self.cells.melt(
-            ["dataset", "mask", "method", "status"],
+        as_zero = self.cells.reindex(columns=[AS_ZERO])[AS_ZERO].eq(True)
+        long = self.cells.assign(**{AS_ZERO: as_zero}).melt(
+            ["dataset", "mask", "method", "status", AS_ZERO],
             list(self.greater_is_better),
             var_name="measure",
         )
@@ -101,7 +120,9 @@ class Comparison:
         cases = (sign * summary["mean"]).map(lambda x: float(f"{x:.12g}"))
         cases = cases.groupby([summary[name] for name in place[:3]])
         ranks = cases.rank(na_option="bottom")
-        return summary.assign(rank=ranks.where(cases.transform("count") > 0))
+        summary["rank"] = ranks.where(cases.transform("count") > 0)
+        summary[AS_ZERO] = groups[AS_ZERO].any().to_numpy()
+        return summary
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
@@ -185,7 +206,8 @@ class Comparison:
         if ax is None:
             size = 7, 1.5 + 0.14 * k
             _, ax = plt.subplots(figsize=size, layout="constrained")
-        names = [_plain(name) for name in ranks]
+        marked = _given_zeros(self._rows(measure, mask))
+        names = [_plain(name) + "†" * (name in marked) for name in ranks]
         apart = self.posthoc(measure, mask).to_numpy() < alpha
         critical_difference_diagram(
             pd.Series(ranks.mean().to_numpy(), names),
@@ -204,6 +226,7 @@ class Comparison:
             f"Mean rank by {title.replace('_', ' ')} on {n} data sets\n"
             f"Critical difference {gap:.2f}; Friedman's p = "
             f"{self.friedman(measure, mask).pvalue:.2g}"
+            + ("; † NaN was read as 0" if marked else "")
         )
         return ax
 
@@ -252,6 +275,8 @@ class Comparison:
             "runs, with the best in bold, and the mean rank on all data sets."
             + (f" No figure for {', '.join(absent)}." if absent else "")
         )
+        marked = _given_zeros(rows)
+        caption += r" $\dagger$: NaN was read as 0." if marked else ""
         shown = rows["mean"].map(lambda x: float(f"{x:.{digits}f}"))
         best = shown.groupby(rows.dataset).transform(
             "max" if higher else "min"
@@ -269,7 +294,8 @@ class Comparison:
             for some in _pieces(methods, _MOST_ROWS):
                 grid = [["Method", *map(latex.escape, columns), "Rank"]] + [
                     [
-                        latex.escape(method),
+                        latex.escape(method)
+                        + r"$^\dagger$" * (method in marked),
                         *(text[method, name] for name in columns),
                         f"{rank[method]:.2f}",
                     ]
@@ -303,6 +329,12 @@ class Comparison:
                 f"with a value; there are {ranks.shape[1]} and {len(ranks)}."
             )
         return ranks
+
+
+def _given_zeros(summary: pd.DataFrame) -> list[str]:
+    """The methods that were given 0 for NaN in some of these rows."""
+    marked = summary.reindex(columns=[AS_ZERO])[AS_ZERO].eq(True)
+    return list(summary.method[marked].unique())
 
 
 def _figure(row: Any, is_best: bool, digits: int) -> str:

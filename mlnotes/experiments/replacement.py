@@ -1,9 +1,10 @@
-"""Say when a run is about to replace the files of a different run."""
+"""Before a run replaces the files of another, see that nothing is lost."""
 
 import csv
-import json
+import shutil
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +14,33 @@ from mlnotes.experiments.store import Store
 _COMPARED = ("data", "methods", "seeds")
 
 
+def keep_copy(paths: Iterable[Path], folder: Path) -> Path:
+    """Copy those that exist to a new ``earlier-N`` in the folder."""
+    copies = (folder / f"earlier-{number}" for number in count(1))
+    copy = next(each for each in copies if not each.exists())
+    copy.mkdir()
+    for path in filter(Path.exists, paths):
+        shutil.copy2(path, copy)
+    return copy
+
+
 def warn_of_replacement(
     paths: Mapping[str, Path],
+    earlier: Mapping[str, Any],
     settings: Mapping[str, Any],
     sources: Sequence[Source],
     store: Store,
 ) -> None:
-    """Warn if ``paths`` hold results for other data, methods or seeds."""
+    """Warn if ``paths`` hold results for other data, methods or seeds.
+
+    ``earlier`` has their settings. Unless all their cells are still stored,
+    they are copied.
+    """
     names = [path.name for path in paths.values() if path.exists()]
     if not names:
         return
+    folder, is_stored = paths["run.json"].parent, False
     try:
-        earlier = json.loads(paths["run.json"].read_bytes())
         held = {name: list(map(str, earlier[name])) for name in _COMPARED}
         digests = _column(paths["datasets.csv"], "sha256")
         cells = _column(paths["cells.csv"], "cell")
@@ -42,10 +58,13 @@ def warn_of_replacement(
         listed = "; ".join(f"{k} {', '.join(v)}" for k, v in held.items())
         content = "" if changed else ", from data with other content"
         about = f"They hold {listed}{content}. {_still_stored(cells, store)}"
+        is_stored = cells <= store.records.keys()
+    advice = "To keep both sets of files, write to another folder."
+    if not is_stored:
+        advice = f"A copy is in {keep_copy(paths.values(), folder)}."
     warnings.warn(
-        f"This run will replace {', '.join(names)} in "
-        f"{paths['run.json'].parent}. {about} To keep both sets of files, "
-        "write to another folder.",
+        f"This run will replace {', '.join(names)} in {folder}. {about} "
+        + advice,
         stacklevel=3,
     )
 

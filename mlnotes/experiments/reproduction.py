@@ -6,13 +6,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from mlnotes._checks import (
-    check_choice,
-)
+from mlnotes._checks import check_choice
 from mlnotes.datasets import Dataset, catalogue
 from mlnotes.experiments import mllrc, summary, well
 from mlnotes.experiments.cells import TIME_LIMIT, Runner, check_limits
 from mlnotes.experiments.data_sources import Source, first_rows, usable
+from mlnotes.experiments.formats import read_settings
 from mlnotes.experiments.protocol import Protocol
 from mlnotes.experiments.replacement import warn_of_replacement
 from mlnotes.experiments.result_files import (
@@ -102,6 +101,8 @@ def reproduce(
     )
     folder = Path(out).expanduser()
     stem = paper + ("-quick" if quick else "" if full else "-partial")
+    paths = result_paths(folder / stem, protocol)
+    earlier = read_settings(paths["run.json"])
     discard = (names, methods) if fresh else None
     store = open_store(folder, stem.removesuffix("-partial"), discard)
     settings = {
@@ -111,8 +112,7 @@ def reproduce(
         "quick": quick,
         "time_limit": time_limit,
     }
-    paths = result_paths(folder / stem, protocol)
-    warn_of_replacement(paths, settings, sources, store)
+    warn_of_replacement(paths, earlier, settings, sources, store)
     with Runner(store, time_limit, jobs, progress) as runner:
         protocol.run(runner, sources, methods, seeds, quick)
     if not runner.rows:

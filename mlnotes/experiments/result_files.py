@@ -11,11 +11,11 @@ import pandas as pd
 from mlnotes._files import all_or_none
 from mlnotes.experiments import layout, summary
 from mlnotes.experiments.data_sources import Source
+from mlnotes.experiments.formats import FORMAT
 from mlnotes.experiments.protocol import Protocol
 from mlnotes.experiments.store import Record
 from mlnotes.tables.writing import write_rows
 
-FORMAT = 1
 _FIRST = ["part", "dataset", "method", "ratio", "seed", "fold", "status"]
 _LAST = ["parameters", "cpu_seconds", "message", "versions", "cell"]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from mlnotes._files import atomic
+from mlnotes.experiments.formats import FORMAT, check_format
 
-FORMAT = 1
 Record = dict[str, Any]
 
 
@@ -23,16 +23,11 @@ class Store:
         for line in path.read_bytes().splitlines():
             try:
                 record = json.loads(line)
-                key, written_as = record["key"], record["format"]
-            except (ValueError, KeyError, TypeError):
+            except ValueError:
                 continue  # torn by an interruption: that cell runs again
-            if written_as != FORMAT:
-                raise ValueError(
-                    f"{path} has format {written_as}, and this version of "
-                    f"mlnotes reads format {FORMAT}. Upgrade, or write to "
-                    "another folder."
-                )
-            self.records[key] = record
+            check_format(record, path)
+            if isinstance(record, dict) and "key" in record:
+                self.records[record["key"]] = record
 
     def add(self, key: str, record: Record) -> None:
         """Keep a record, in place of any with the same key."""

@@ -17,12 +17,13 @@ from functools import cache
 from importlib.metadata import version
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import cloudpickle
 import psutil
 
 from mlnotes import __version__
+from mlnotes.experiments import by_value, opened_files
 
 FINISHED, NOT_FINISHED, FAILED = "finished", "not finished", "failed"
 
@@ -33,22 +34,31 @@ _idle: SimpleQueue["_Worker"] = SimpleQueue()
 _expected_code = ""
 
 
-def call_with_limit(call: Callable[[], Any], limit: float) -> dict[str, Any]:
+class Request(NamedTuple):
+    """A pickled call.
+
+    A process that has used files may hold on to their contents, so from then
+    on it serves only requests with the same ``owner``.
+    """
+
+    pickled: bytes
+    owner: str = ""
+
+
+def call_with_limit(
+    call: Callable[[], Any] | Request, limit: float
+) -> dict[str, Any]:
     """Run ``call()`` on one thread, for ``limit`` CPU seconds.
 
-    It may be defined in a notebook or a script: cloudpickle sends its code.
-
     Returns its ``status``, ``result``, ``cpu_seconds``, a ``message`` with
-    any error or warnings, and the ``versions`` of the packages.
+    any error or warnings, the ``versions`` of the packages, and the ``files``
+    that the process has used, as `opened_files.watch` reports them.
     """
+    if not isinstance(call, Request):
+        call = Request(cloudpickle.dumps(call))
+    worker = _take_worker(call.owner)
     try:
-        request = cloudpickle.dumps(call)
-    except Exception as error:
-        message = f"It cannot be sent to another process: {error}"
-        return _outcome(FAILED, 0.0, message)
-    worker = _take_worker()
-    try:
-        outcome = worker.run(request, limit)
+        outcome = worker.run(call, limit) | {"files": dict(worker.files)}
     except BaseException:
         worker.stop()
         raise
@@ -80,10 +90,10 @@ def expect_code(fingerprint: str) -> None:
         stop_idle_workers()
 
 
-def _take_worker() -> "_Worker":
+def _take_worker(owner: str) -> "_Worker":
     with suppress(Empty):
-        while (worker := _idle.get_nowait()).process.poll() is not None:
-            worker.stop()  # it was killed while it waited
+        while not (worker := _idle.get_nowait()).can_serve(owner):
+            worker.stop()
         return worker
     return _Worker()
 
@@ -101,16 +111,23 @@ class _Worker:
         )
         self.process = process
         self.replies = _listen(process.stdout, lambda: None)
+        self.owner = ""
+        self.files: dict[str, str] = {}
 
-    def run(self, request: bytes, limit: float) -> dict[str, Any]:
+    def can_serve(self, owner: str) -> bool:
+        alive = self.process.poll() is None
+        return alive and (owner == self.owner or not self.files)
+
+    def run(self, request: Request, limit: float) -> dict[str, Any]:
+        self.owner = request.owner
         with suppress(BrokenPipeError):
-            _send(request, self.process.stdin)
-        reply = self.replies.get()  # "started": imports are not timed
+            _send(request.pickled, self.process.stdin)
+        reply = self._reply(None)  # "started": imports are not timed
         family = self._family()
         cpu, began, used = _cpu_seconds(family), time.monotonic(), 0.0
         while reply == "started":
             try:
-                reply = self.replies.get(timeout=0.1)
+                reply = self._reply(timeout=0.1)
             except Empty:
                 used = max(used, _cpu_seconds(family) - cpu)
                 waited = time.monotonic() - began
@@ -122,6 +139,15 @@ class _Worker:
             self.stop()
             message = "The process died, perhaps for lack of memory."
             return _outcome(FAILED, used, message)
+        return reply
+
+    def _reply(self, timeout: float | None) -> Any:
+        """The next that is not about a file. Raises Empty after a timeout."""
+        began = time.monotonic()
+        while isinstance(reply := self.replies.get(timeout=timeout), tuple):
+            self.files.update([reply])
+            if timeout and time.monotonic() - began > timeout:
+                raise Empty
         return reply
 
     def stop(self) -> None:
@@ -149,10 +175,17 @@ def _cpu_seconds(processes: list[psutil.Process]) -> float:
 
 def serve() -> None:
     """The other process: answer calls until the parent goes."""
-    replies = os.fdopen(os.dup(1), "wb")
+    incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # On Windows, a library that inspects stdin as it loads would wait behind
+    # the thread that reads the requests (numpy/numpy#24290).
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)  # a stray print must not end up among the replies
-    requests = _listen(sys.stdin.buffer, lambda: os._exit(0))
+    requests = _listen(incoming, lambda: os._exit(0))
+    _versions()  # what this reads is no input of a call
+    opened_files.watch(lambda *file: _send(file, replies))
     while (request := requests.get()) is not None:
+        by_value.forget_modules()
         began = time.process_time()
         try:
             call = pickle.loads(request)
@@ -178,6 +211,7 @@ def _outcome(
         "cpu_seconds": round(used, 3),
         "message": message,
         "versions": _versions(),
+        "files": {},
     }
 
 
@@ -191,7 +225,7 @@ def _versions() -> str:
 
 
 def _send(message: Any, stream: IO[bytes]) -> None:
-    pickle.dump(message, stream)
+    stream.write(pickle.dumps(message))  # whole, whichever thread sends it
     stream.flush()
 
 

@@ -1,6 +1,5 @@
 """The bench, as a researcher uses it."""
 
-import importlib
 import os
 import shutil
 import subprocess
@@ -83,6 +82,7 @@ def study(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_fifteen_lines_give_a_diagram_and_a_table(study):
     assert len(FIFTEEN_LINES.splitlines()) == 15
     assert (study / "ranks.png").stat().st_size > 5000
@@ -91,10 +91,12 @@ def test_fifteen_lines_give_a_diagram_and_a_table(study):
     assert len(stored(study)) == 27
 
 
+@pytest.mark.slow
 def test_the_table_compiles(study, compile_latex):
     compile_latex((study / "table.tex").read_text())
 
 
+@pytest.mark.slow
 def test_killed_and_resumed_it_gives_the_same_table(study, tmp_path):
     process = start(tmp_path)
     while len(stored(tmp_path)) < 5:
@@ -112,6 +114,7 @@ def test_killed_and_resumed_it_gives_the_same_table(study, tmp_path):
     ).read_text()
 
 
+@pytest.mark.slow
 def test_a_changed_script_reruns_only_its_own_estimator(study, tmp_path):
     shutil.copytree(study / "results", tmp_path / "results")
     changed = "\n# moved down\n" + FIFTEEN_LINES.replace(
@@ -141,6 +144,7 @@ def loss_of(model, groups, folder):
     return result.cells.ranking_loss[0]
 
 
+@pytest.mark.slow
 def test_a_notebooks_estimator_is_rerun_when_what_it_uses_changes(
     groups, tmp_path
 ):
@@ -154,20 +158,7 @@ def test_a_notebooks_estimator_is_rerun_when_what_it_uses_changes(
     assert loss(1, 1) == first and len(stored(tmp_path)) == 3
 
 
-def test_an_edited_module_is_rerun(groups, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    path = tmp_path / "my_method.py"
-    path.write_text(NOTEBOOK.format(sign=1, factor=1))
-    model = importlib.import_module("my_method").Mine()
-    first = loss_of(model, groups, tmp_path)
-    path.write_text(NOTEBOOK.format(sign=-1, factor=1))  # and not reloaded
-    assert (
-        loss_of(model, groups, tmp_path) == pytest.approx(1 - first) != first
-    )
-    del sys.modules["my_method"]
-
-
+@pytest.mark.slow
 def test_any_changed_setting_reruns_and_fresh_does(
     groups, tmp_path, monkeypatch
 ):
@@ -213,6 +204,7 @@ class Broken(BaseEstimator):
         return np.full((len(X), width), np.nan if self.how == "NaN" else 0)
 
 
+@pytest.mark.slow
 def test_a_failure_is_confined_to_its_cell(groups, caplog):
     kinds = "raises", "crashes", "loops", "NaN", "too wide", "vandal"
     unsendable = type("Locked", (), {"fit": print, "file": (x for x in [])})()
@@ -230,6 +222,7 @@ def test_a_failure_is_confined_to_its_cell(groups, caplog):
     assert cells.ranking_loss["ridge"] == alone.ranking_loss[0]
 
 
+@pytest.mark.slow
 def test_it_takes_scikit_learns_estimators_and_any_container(groups):
     models = {
         "forest": RandomForestClassifier(10),
@@ -351,8 +344,10 @@ def test_an_unknown_cell_is_lost_only_to_those_that_read_it_as_zero(groups):
         return trial.run(groups.X, groups.Y).model.keep_rate
 
     assert told(baselines.Ridge()) == 1
-    kept = np.nansum(masks.hide_cells(groups.Y, random_state=0))
-    assert told(baselines.EASE()) == kept / groups.Y.sum() < 0.5
+    seen = masks.hide_cells(groups.Y, random_state=0)
+    tagged = ~np.isnan(seen).all(axis=1)  # a completer learns from these only
+    rate = np.nansum(seen) / groups.Y[tagged].sum()
+    assert told(baselines.EASE()) == rate < 0.5
 
 
 def test_the_packages_functions_keep_their_direction(groups):
@@ -386,6 +381,7 @@ def test_every_estimator_gets_the_same_folds(groups):
     assert split.cells.micro_f1[0] == model.score(groups.X[40:], groups.Y[40:])
 
 
+@pytest.mark.slow
 def test_the_papers_protocols_are_uses_of_it(groups):
     X, Y = groups.X, groups.Y
     cells = compare(
@@ -409,6 +405,7 @@ def test_the_papers_protocols_are_uses_of_it(groups):
     assert cells.hamming_loss[0] == theirs["hamming_loss"]
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_takes_a_notebooks_estimator(groups):
     distributed = pytest.importorskip("dask.distributed")
     cells = {"__name__": "__main__"}
@@ -435,7 +432,7 @@ def test_the_files_hold_the_result_and_no_formula(groups, tmp_path):
     assert all(path.stat().st_size for path in result.paths)
     assert ",'=1+1," in (tmp_path / "compare-cells.csv").read_text()
     again = Comparison.read(tmp_path / "compare")
-    assert again.cells.dataset[0] == "NA"
+    assert again.cells.dataset[0] == "NA" and again.cells.method[1] == "=1+1"
     np.testing.assert_allclose(again.summary["mean"], result.summary["mean"])
 
 

@@ -85,6 +85,7 @@ def test_the_best_is_bold_and_no_row_is_empty():
     assert "No figure for C." in result.to_latex()
 
 
+@pytest.mark.slow
 def test_any_name_and_many_tables_compile(compile_latex):
     names = ["[a]_b & 5% #1", r"\end{x} $^~", "λ=1 é ą 猫 🐟", "*<|>\n"]
     masks = [f"{k}% kept" for k in range(20)]

@@ -44,6 +44,7 @@ def test_a_tuned_fold_gives_the_recorded_figures(yeast, method):
         assert found["distance"] > 0.1
 
 
+@pytest.mark.slow
 def test_well_reaches_its_published_figures():
     found, theirs = complete("well", 0.2), printed("WELL", 0.2)
     assert found["hamming_loss"] <= theirs.hamming_loss
@@ -60,6 +61,7 @@ def test_a_mask_gives_the_recorded_figures(method):
 
 
 @pytest.mark.parametrize("ratio", [0.2, 0.4, 0.6])
+@pytest.mark.slow
 def test_a_row_as_its_own_neighbour_explains_the_published_mlknn(ratio):
     theirs = printed("ML-kNN", ratio).micro_f1
     # One mask can be .05 off the mean, which is what the paper prints.
@@ -68,6 +70,7 @@ def test_a_row_as_its_own_neighbour_explains_the_published_mlknn(ratio):
     assert ours == pytest.approx(theirs, abs=0.025)
 
 
+@pytest.mark.slow
 def test_elkan_noto_in_sample_is_nearer_the_published():
     theirs = printed("Elkan08", 0.6).hamming_loss
     as_run, proper = (

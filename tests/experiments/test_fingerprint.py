@@ -74,17 +74,27 @@ def test_a_change_anywhere_within_reach_changes_it(old):
     assert of(CELL.replace(old, new.replace("x2", "x3"))) != of(CELL)
 
 
+def test_an_environment_variable_that_it_names_changes_it(monkeypatch):
+    cell = CELL.replace("return 11", "return os.getenv('MY_SIZE')")
+    before = of(cell)
+    monkeypatch.setenv("MY_OTHER", "1")
+    assert of(cell) == before
+    monkeypatch.setenv("MY_SIZE", "1")
+    assert of(cell) != before
+
+
 def test_comments_and_unused_code_do_not():
     assert of(f"# a comment\n\n{CELL}\nunused = 3\n") == of(CELL)
 
 
+@pytest.mark.slow
 def test_it_is_the_same_in_another_process_and_after_pickling():
     code = CELL + (
         "import cloudpickle\n"
         "from mlnotes.experiments.fingerprint import fingerprint\n"
-        "print(fingerprint(Mine()))\n"
+        "print(fingerprint(Mine()).digest)\n"
         "cloudpickle.dumps(Mine()), Mine().get_params(), repr(FRAME)\n"
-        "print(fingerprint(Mine()))\n"
+        "print(fingerprint(Mine()).digest)\n"
     )
     found = [
         subprocess.check_output(

@@ -117,6 +117,7 @@ def test_only_a_full_run_writes_the_full_results(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
+@pytest.mark.slow
 def test_a_quick_run_finishes_every_method_and_part(tmp_path, protocol):
     cells = reproduce(protocol.name, quick=True, out=tmp_path).cells
     assert set(cells.method) == set(protocol.methods)
@@ -151,6 +152,7 @@ def test_a_file_named_as_in_the_paper_meets_its_figures(tmp_path, groups):
     assert set(summary.query("dataset == 'scene'").status) == {"not rerun"}
 
 
+@pytest.mark.slow
 def test_text_gaps_and_unknown_labels_run(tmp_path, groups):
     words = np.where(groups.Y[:, 0], "rye bread", "pea soup")
     X = pd.DataFrame({"title": words, "x": groups.X[:, 0]})
@@ -163,6 +165,7 @@ def test_text_gaps_and_unknown_labels_run(tmp_path, groups):
         assert (cells.status == "finished").all()
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_takes_the_cells(tmp_path, groups):
     distributed = pytest.importorskip("dask.distributed")
     options = {"own": {"mine": groups}, **CHEAP}

@@ -4,6 +4,7 @@ import warnings
 from functools import partial
 
 import psutil
+import pytest
 
 from mlnotes.experiments.timed_process import call_with_limit
 
@@ -15,9 +16,19 @@ def test_a_call_over_its_limit_is_killed_even_inside_c_code():
     assert not psutil.pid_exists(pid)
 
 
+@pytest.mark.slow
 def test_a_crash_is_a_failure_and_the_next_call_runs():
     assert call_with_limit(partial(os._exit, 3), 60)["status"] == "failed"
     assert call_with_limit(partial(dict, a=1), 60)["result"] == {"a": 1}
+
+
+def test_no_request_comes_through_standard_input():
+    def standard_input():
+        null = os.path.samestat(os.fstat(0), os.stat(os.devnull))
+        return {"is null": null, "holds": os.read(0, 1) if null else None}
+
+    outcome = call_with_limit(standard_input, 60)
+    assert outcome["result"] == {"is null": True, "holds": b""}
 
 
 def test_waiting_does_not_count_as_work():
