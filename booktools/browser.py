@@ -1,5 +1,6 @@
 """Open the built book in Chromium, with the rest of the web blocked."""
 
+import os
 import shutil
 import threading
 from collections.abc import Iterator
@@ -22,9 +23,30 @@ DESKTOP = {"width": 1280, "height": 900}
 PHONE = {"width": 375, "height": 740}
 
 
+def usual_places() -> Iterator[str]:
+    """Yield where Chromium, Chrome and Edge are installed, on any system.
+
+    Playwright's channels know Chrome and Edge only, and give no path.
+    """
+    yield from ("chromium", "chromium-browser")
+    yield from ("google-chrome", "google-chrome-stable", "microsoft-edge")
+    for name in ("Chromium", "Google Chrome", "Microsoft Edge"):
+        for folder in ("/Applications", "~/Applications"):
+            yield os.path.expanduser(
+                f"{folder}/{name}.app/Contents/MacOS/{name}"
+            )
+    for program in (
+        "Chromium/Application/chrome.exe",
+        "Google/Chrome/Application/chrome.exe",
+        "Microsoft/Edge/Application/msedge.exe",
+    ):
+        for variable in ("LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"):
+            if variable in os.environ:
+                yield str(Path(os.environ[variable], program))
+
+
 def find_chromium() -> str | None:
-    names = ("chromium", "chromium-browser", "google-chrome")
-    return next(filter(None, map(shutil.which, names)), None)
+    return next(filter(None, map(shutil.which, usual_places())), None)
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -49,8 +71,8 @@ def open_site(site: Path) -> Iterator[tuple[Browser, str]]:
             server.shutdown()
 
 
-def load(browser: Browser, origin: str, name: str, faults: list[str]) -> Page:
-    """Open a page with the rest of the web blocked, and let it settle."""
+def new_tab(browser: Browser, origin: str, faults: list[str]) -> Page:
+    """Open a tab that cannot leave the site, and that lists its faults."""
 
     def block(route: Route) -> None:
         faults.append(f"request leaves the site: {route.request.url}")
@@ -67,13 +89,23 @@ def load(browser: Browser, origin: str, name: str, faults: list[str]) -> Page:
     page.route(lambda url: not url.startswith(origin), block)
     page.on("response", on_response)
     page.on("pageerror", on_error)
-    page.goto(origin + name, timeout=120_000)
+    return page
+
+
+def visit(page: Page, address: str) -> None:
+    """Go to a page, and let it settle."""
+    page.goto(address, timeout=120_000)
     page.evaluate(
         """async () => {
             await window.MathJax?.startup?.promise;
             await document.fonts.ready;
         }"""
     )
+
+
+def load(browser: Browser, origin: str, name: str, faults: list[str]) -> Page:
+    page = new_tab(browser, origin, faults)
+    visit(page, origin + name)
     return page
 
 

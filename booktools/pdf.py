@@ -74,6 +74,6 @@ if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     if not find_chromium():
-        sys.exit("The PDF is printed by Chromium or Chrome. Install either.")
+        sys.exit("Install Chromium, Chrome or Edge: one prints the PDF.")
     write_pdf(Path(sys.argv[1]), Path(sys.argv[2]))
     print(f"Wrote {sys.argv[2]}")
