@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from mlnotes.book.random_cases import Draw
 from mlnotes.book.verdict import Exercise, as_parts, call, judge
 
 Function = Callable[..., Any]
 
 
 class Practice:
-    """CVXPY's answers to a few cases, and those of the usual slips.
+    """CVXPY's answers to some cases, and those of the usual slips.
 
     Parameters
     ----------
@@ -26,6 +27,11 @@ class Practice:
     cases : sequence of tuples
         The arguments of each call: numbers and small arrays. A reader who
         is wrong sees the first failing case, so put the smallest first.
+        Arrays become floats, unless they are Boolean.
+    random_case : callable, optional
+        Takes a `Draw`, and returns the arguments of one more call.
+    n_random : int
+        How many such cases follow the written ones.
     slips : sequence of callables
         Wrong answers, in NumPy alone. The docstring of each is the hint
         for a reader whose results equal its own.
@@ -40,9 +46,14 @@ class Practice:
         *,
         cases: Sequence[tuple[Any, ...]],
         slips: Sequence[Function],
+        random_case: Callable[[Draw], tuple[Any, ...]] | None = None,
+        n_random: int = 20,
         tolerance: float = 1e-3,
     ) -> None:
-        plain = [[np.asarray(x).tolist() for x in case] for case in cases]
+        if random_case:
+            draw = Draw()
+            cases = [*cases, *(random_case(draw) for _ in range(n_random))]
+        plain = [list(map(_plain, case)) for case in cases]
 
         def results(function: Function) -> list[Any]:
             return [
@@ -94,6 +105,14 @@ class Practice:
             f'data-slips="{escape(json.dumps(sources))}"></div>'
         )
         display({"text/html": html, "text/plain": ""}, raw=True)
+
+
+def _plain(argument: Any) -> Any:
+    """Return lists of floats, which a reader may update in place."""
+    array = np.asarray(argument)
+    if array.ndim and array.dtype != bool:
+        array = array.astype(float)
+    return array.tolist()
 
 
 def _hint(slip: Function) -> str:

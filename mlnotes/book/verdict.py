@@ -19,10 +19,15 @@ READERS_FILE = "your code"
 MOST_PRINTED = 4_000  # characters
 
 
-def as_parts(result: Any) -> list[np.ndarray]:
-    """Return the arrays of a result: several if it is a tuple."""
-    parts = result if isinstance(result, tuple) else (result,)
-    return [np.asarray(part) for part in parts]
+def as_parts(result: Any, expected: int = 1) -> list[np.ndarray]:
+    """Return the arrays of a result: several if it is a tuple.
+
+    Where several are expected, a list or an array of them does as well.
+    """
+    listed = isinstance(result, list) or getattr(result, "ndim", 0) > 0
+    stacked = listed and len(result) == expected > 1
+    parts = result if stacked or isinstance(result, tuple) else (result,)
+    return [np.array(part) for part in parts]
 
 
 def call(function: Callable[..., Any], case: list[Any]) -> Any:
@@ -45,7 +50,9 @@ def judge(
     """Return whether the function is right, and what to tell its author."""
     cases, answers = exercise["cases"], exercise["answers"]
     try:
-        results = [as_parts(call(function, case)) for case in cases]
+        results = [
+            as_parts(call(function, case), len(answers[0])) for case in cases
+        ]
     except Exception as error:
         return False, _describe(error)
     if any(part.dtype.kind not in "biuf" for r in results for part in r):
