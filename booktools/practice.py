@@ -1,4 +1,4 @@
-"""Give pages with an exercise the script that checks it."""
+"""Give pages with an exercise its editor and the script that checks it."""
 
 import json
 from typing import Any
@@ -7,8 +7,28 @@ from sphinx.application import Sphinx
 
 from booktools import ROOT
 
+CDN = "https://cdn.jsdelivr.net/"
 PYODIDE_VERSION = "314.0.8"
-PYODIDE = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE_VERSION}/full/"
+PYODIDE = f"{CDN}pyodide/v{PYODIDE_VERSION}/full/"
+NPM = f"{CDN}npm/"
+#: CodeMirror and all that it imports: each package's version and module.
+EDITOR = {
+    "@codemirror/autocomplete": ("6.20.4", "dist/index.js"),
+    "@codemirror/commands": ("6.11.2", "dist/index.js"),
+    "@codemirror/lang-python": ("6.2.1", "dist/index.js"),
+    "@codemirror/language": ("6.13.1", "dist/index.js"),
+    "@codemirror/state": ("6.7.6", "dist/index.js"),
+    "@codemirror/streamparser": ("6.0.0", "dist/index.js"),
+    "@codemirror/view": ("6.44.5", "dist/index.js"),
+    "@lezer/common": ("1.5.7", "dist/index.js"),
+    "@lezer/highlight": ("1.2.5", "dist/index.js"),
+    "@lezer/lr": ("1.4.14", "dist/index.js"),
+    "@lezer/python": ("1.1.21", "dist/index.js"),
+    "@marijn/find-cluster-break": ("1.0.4", "src/index.js"),
+    "crelt": ("1.0.7", "index.js"),
+    "style-mod": ("4.1.5", "src/style-mod.js"),
+    "w3c-keyname": ("2.2.8", "index.js"),
+}
 # A notebook and a page judge an answer with the same code.
 VERDICT = ROOT / "mlnotes" / "book" / "verdict.py"
 
@@ -24,8 +44,15 @@ def add_scripts(
             type="application/json",
             id="practice-settings",
         )
-        app.add_js_file("practice-python.js", loading_method="defer")
-        app.add_js_file("practice.js", loading_method="defer")
+        modules = {
+            name: f"{NPM}{name}@{version}/{module}"
+            for name, (version, module) in EDITOR.items()
+        }
+        app.add_js_file(
+            None, body=json.dumps({"imports": modules}), type="importmap"
+        )
+        for name in ("practice-python", "practice-editor", "practice"):
+            app.add_js_file(f"{name}.js", loading_method="defer")
         app.add_css_file("practice.css")
 
 

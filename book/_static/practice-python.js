@@ -67,26 +67,28 @@ const practicePython = (() => {
     return (
       `Python could not be loaded from ${new URL(settings.pyodide).host}. ` +
       "Check your connection and press Check again. Or download this chapter's " +
-      `notebook, which has the same check and needs no network.${serve}`
+      `notebook, which has the same check and needs no CDN.${serve}`
     );
   }
 
-  // Resolves with {state, message}. Call it for one exercise at a time.
-  async function check(source, exercise, report) {
+  // Resolves with {state, message} and the source that ran, which is read once
+  // Python has loaded. Call it for one exercise at a time.
+  async function check(readSource, exercise, report) {
     if (!worker) {
       report("Loading Python and NumPy…");
       if (!(await start())) return { state: "failed", message: cannotLoad() };
     }
     report("Running…");
+    const source = readSource();
     const reply = await ask({ source, exercise }, SECONDS_TO_RUN);
     if (reply.late) {
       const message = `Stopped after ${SECONDS_TO_RUN} seconds. Does one of your loops never end?`;
-      return { state: "stopped", message };
+      return { state: "stopped", message, source };
     }
     if (reply.error) {
-      return { state: "stopped", message: `Python stopped. ${reply.error}` };
+      return { state: "stopped", message: `Python stopped. ${reply.error}`, source };
     }
-    return { state: reply.passed ? "right" : "wrong", message: reply.message };
+    return { state: reply.passed ? "right" : "wrong", message: reply.message, source };
   }
 
   return { check };

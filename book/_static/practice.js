@@ -1,15 +1,16 @@
 // Turn each exercise's starter code into an editor with a Check button.
 (() => {
-  const INDENT = "    ";
   const FORM = `
-    <textarea spellcheck="false" autocapitalize="off" autocomplete="off"
-      autocorrect="off" wrap="off"></textarea>
+    <div class="practice-editor"><textarea spellcheck="false" autocapitalize="off"
+      autocomplete="off" autocorrect="off"></textarea></div>
     <div class="practice-controls">
       <button type="button" class="practice-check">Check</button>
       <button type="button" class="practice-reset">Start again</button>
-      <small>NumPy is <code>np</code>. Ctrl+Enter checks; Esc, then Tab, leaves the
-        editor. The first check fetches Python from Pyodide's CDN. Your code stays
-        in this browser.</small>
+      <button type="button" data-command="indentLess" aria-label="Unindent">←</button>
+      <button type="button" data-command="indentMore" aria-label="Indent">→</button>
+      <small>NumPy is <code>np</code>. <span class="practice-keys">Ctrl+Enter checks; Tab
+        and Shift+Tab indent; Esc, then Tab, leaves the editor.</span> The editor and
+        Python come from a CDN when you start. Your code stays in this browser.</small>
     </div>
     <pre class="practice-result" role="status"></pre>`;
 
@@ -22,30 +23,12 @@
     }
   }
 
-  // Unlike an assignment to value, this can be undone with Ctrl+Z.
-  const type = (text) => document.execCommand("insertText", false, text);
+  // There is one Python, so the page checks one exercise at a time.
+  let busy = false;
 
-  function editLikeCode(editor, submit) {
-    let leaving = false;
-    editor.addEventListener("keydown", (event) => {
-      const line = editor.value.slice(0, editor.selectionStart).split("\n").at(-1);
-      const noSelection = editor.selectionStart === editor.selectionEnd;
-      if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-        event.preventDefault();
-        submit();
-      } else if (event.key === "Enter") {
-        event.preventDefault();
-        type(`\n${line.match(/^ */)[0]}${line.trimEnd().endsWith(":") ? INDENT : ""}`);
-      } else if (event.key === "Tab" && !event.shiftKey && !leaving && noSelection) {
-        event.preventDefault();
-        type(INDENT);
-      }
-      leaving = event.key === "Escape";
-    });
-  }
-
-  function setBusy(busy) {
-    for (const button of document.querySelectorAll(".practice-controls button")) {
+  function setBusy(value) {
+    busy = value;
+    for (const button of document.querySelectorAll(".practice-check")) {
       button.setAttribute("aria-disabled", busy);
     }
   }
@@ -60,46 +43,48 @@
     form.className = "practice";
     form.innerHTML = FORM;
     cell.append(form);
-    const [editor, checkButton, resetButton, result] =
-      form.querySelectorAll("textarea, button, pre");
-    const isBusy = () => checkButton.getAttribute("aria-disabled") === "true";
+    const [box, result] = form.querySelectorAll("textarea, pre");
+    box.setAttribute("aria-label", `Your code for ${name}`);
+    box.value = withDrafts((drafts) => drafts.getItem(key)) ?? starter;
+    const editor = practiceEditor(box, { onEdit, onSubmit });
 
-    function show(state, message) {
+    // A verdict names the source that it is about, and holds for no other.
+    let last = { state: "", message: "" };
+
+    function show(news = last) {
+      last = news;
+      let { state, message } = last;
+      if ("source" in last && last.source !== editor.text) {
+        const earlier = state === "right" ? "" : `\n\nBefore the change:\n${message}`;
+        [state, message] = ["changed", `The code has changed. Press Check again.${earlier}`];
+      }
       result.dataset.state = state;
-      result.textContent = message;
+      // A screen reader would repeat the message at every key.
+      if (result.textContent !== message) result.textContent = message;
     }
 
-    function fit() {
-      editor.rows = editor.value.split("\n").length + 1;
+    function onEdit() {
+      withDrafts((drafts) =>
+        editor.text === starter ? drafts.removeItem(key) : drafts.setItem(key, editor.text));
+      show();
     }
 
-    async function submit() {
-      if (isBusy()) return;
+    async function onSubmit() {
+      if (busy) return;
       setBusy(true);
-      const report = (message) => show("busy", message);
-      const { state, message } = await practicePython.check(editor.value, exercise, report);
-      show(state, message);
+      const report = (message) => show({ state: "busy", message });
+      show(await practicePython.check(() => editor.text, exercise, report));
       setBusy(false);
     }
 
-    editor.setAttribute("aria-label", `Your code for ${name}`);
-    editor.value = withDrafts((drafts) => drafts.getItem(key)) ?? starter;
-    fit();
-    editLikeCode(editor, submit);
-    editor.addEventListener("input", () => {
-      fit();
-      withDrafts((drafts) =>
-        editor.value === starter ? drafts.removeItem(key) : drafts.setItem(key, editor.value));
-      if (result.dataset.state === "right") show("", "");
+    form.querySelector(".practice-check").addEventListener("click", onSubmit);
+    form.querySelector(".practice-reset").addEventListener("click", () => {
+      editor.replace(starter);
+      if (last.state !== "busy") show({ state: "", message: "" });
     });
-    checkButton.addEventListener("click", submit);
-    resetButton.addEventListener("click", () => {
-      if (isBusy()) return;
-      editor.focus();
-      editor.select();
-      type(starter);
-      show("", "");
-    });
+    for (const button of form.querySelectorAll("[data-command]")) {
+      button.addEventListener("click", () => editor.run(button.dataset.command));
+    }
   }
 
   document.querySelectorAll(".cell.tag_practice").forEach(enhance);

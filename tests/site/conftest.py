@@ -3,22 +3,24 @@
 import pytest
 
 from booktools import ROOT
-from booktools.browser import DESKTOP, open_site
-from booktools.practice import PYODIDE
+from booktools.browser import DESKTOP, PHONE, open_site
+from booktools.practice import NPM, PYODIDE
 
 SITE = ROOT / "_build" / "html"
-LOCAL_PYODIDE = ROOT / "_build" / "pyodide"
+COPIES = ROOT / "_build" / "pyodide"
+DEVICES = {
+    "desktop": {"viewport": DESKTOP},
+    "phone": {"viewport": PHONE, "is_mobile": True, "has_touch": True},
+}
 
 
 class Reader:
-    """A browser whose only way out is to a local copy of Pyodide's CDN."""
+    """A browser whose only way out is to a local copy of the CDN."""
 
-    def __init__(self, browser, origin):
+    def __init__(self, browser, origin, device):
         self.origin, self.online = origin, True
         self.fetched, self.errors = [], []
-        self.context = browser.new_context(
-            viewport=DESKTOP, reduced_motion="reduce"
-        )
+        self.context = browser.new_context(reduced_motion="reduce", **device)
         self.context.set_default_timeout(120_000)
         self.context.route(lambda url: not url.startswith(origin), self.answer)
         self.page = self.context.new_page()
@@ -27,9 +29,9 @@ class Reader:
     def answer(self, route):
         url = route.request.url
         self.fetched.append(url)
-        if self.online and url.startswith(PYODIDE):
+        if self.online and url.startswith((PYODIDE, NPM)):
             route.fulfill(
-                path=LOCAL_PYODIDE / url.removeprefix(PYODIDE),
+                path=COPIES / url.removeprefix(PYODIDE).removeprefix(NPM),
                 headers={"Access-Control-Allow-Origin": "*"},
             )
         else:
@@ -54,9 +56,14 @@ def scheme():
 
 
 @pytest.fixture
-def reader(served, scheme):
+def device():
+    return "desktop"
+
+
+@pytest.fixture
+def reader(served, scheme, device):
     browser, origins = served
-    reader = Reader(browser, origins[scheme])
+    reader = Reader(browser, origins[scheme], DEVICES[device])
     yield reader
     reader.context.close()
     assert reader.errors == []

@@ -1,4 +1,4 @@
-"""Local copies of what the exercises fetch from Pyodide's CDN.
+"""Local copies of what the exercises fetch from the CDN.
 
 Usage: python -m tests.site.pyodide FOLDER
 """
@@ -11,7 +11,7 @@ import sys
 import tarfile
 from pathlib import Path
 
-from booktools.practice import PYODIDE_VERSION
+from booktools.practice import EDITOR, PYODIDE_VERSION
 
 # The CDN's own build of NumPy is in no registry. This one fits its Python.
 NUMPY = [
@@ -23,9 +23,24 @@ NUMPY = [
 ]
 
 
+def fetch_editor(folder):
+    """Write each module where its address on the CDN says."""
+    pins = [f"{name}@{version}" for name, (version, _) in EDITOR.items()]
+    pack = ["npm", "pack", "--silent", *pins]
+    archives = subprocess.check_output(pack, cwd=folder, text=True).split()
+    for pin, archive, (_, module) in zip(
+        pins, archives, EDITOR.values(), strict=True
+    ):
+        path = folder / pin / module
+        path.parent.mkdir(parents=True)
+        with tarfile.open(folder / archive) as package:
+            path.write_bytes(package.extractfile(f"package/{module}").read())
+
+
 def fetch(folder):
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
+    fetch_editor(folder)
     for command in (
         ["npm", "pack", "--silent", f"pyodide@{PYODIDE_VERSION}"],
         [sys.executable, "-m", "pip", "download", "--quiet", *NUMPY],
