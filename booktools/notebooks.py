@@ -73,7 +73,10 @@ def add_buttons(
         return button("download-notebook-button", url, icon, text=text)
 
     buttons, repository = [], address_of("REPOSITORY")
-    downloads = [download(ZIP, "fas fa-file-zipper", "All notebooks (.zip)")]
+    downloads = [
+        download(WHEEL, "fas fa-box", "The package (.whl)"),
+        download(ZIP, "fas fa-file-zipper", "All notebooks (.zip)"),
+    ]
     if repository:
         tooltip = "Source repository"
         buttons.append(

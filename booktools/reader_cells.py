@@ -1,4 +1,4 @@
-"""Turn a chapter's cells into those of a notebook that stands alone."""
+"""Turn a chapter's cells into those of a notebook for the reader."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -9,7 +9,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from booktools.plain_markdown import SOLUTION_END, SOLUTION_START
 
 GET_PACKAGE = """\
-# This gets the book's package, if it is missing.
+# This notebook needs the book's package. If that is missing, this cell
+# installs it.
 try:
     import mlnotes.book
 except ImportError:
@@ -18,13 +19,13 @@ except ImportError:
     wheel = "{wheel}"
     if not Path(wheel).exists():
 {otherwise}
-    %pip install --quiet {{wheel}}"""
+    %pip install {{wheel}}"""
 FROM_ADDRESS = '        wheel = "{address}/" + wheel'
 FROM_READER = """\
         raise ImportError(
             f"Put {wheel} beside this notebook, and run this cell "
-            "again. The book's zip of all the notebooks holds that "
-            "file; the Welcome page links to it."
+            "again. It is 'The package' under the download button of "
+            "any page of the book."
         ) from None"""
 
 

@@ -145,6 +145,19 @@ def test_chapter_has_full_depth(name):
         assert f"## {heading}" in text(notebook, "markdown")
 
 
+def test_the_code_that_a_page_shows_needs_no_other(tmp_path):
+    for name in NOTEBOOKS:
+        shown = [
+            cell.source
+            for cell in read(BOOK / name).cells
+            if cell.cell_type == "code"
+            and not tags(cell) & {"remove-input", "remove-cell"}
+        ]
+        (tmp_path / f"{name}.py").write_text("\n".join(shown), "utf-8")
+    run = run_module(tmp_path, "ruff", "check", "--select", "F821")
+    assert run.returncode == 0, run.stdout
+
+
 def test_no_cell_needs_a_hidden_check_or_another_solution(tmp_path):
     # A reader has neither, so each solution is joined to the text alone.
     for name in NOTEBOOKS:

@@ -4,7 +4,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from booktools.plain_markdown import Translator
-from booktools.reader_cells import reader_cells
+from booktools.reader_cells import package_cell, reader_cells
 from booktools.references import Link
 
 LINKS = {
@@ -57,6 +57,12 @@ def test_myst_becomes_plain_markdown(translate, myst, plain):
 def test_markup_that_would_show_raw_is_refused(translate, myst):
     with pytest.raises(ValueError, match="cannot show"):
         translate(myst)
+
+
+@pytest.mark.parametrize("address", ["", "https://example.org/raw"])
+def test_the_first_cell_lets_pip_speak(address):
+    # Colab offers a restart only if it sees what pip has installed.
+    assert package_cell("a.whl", address).source.endswith("install {wheel}")
 
 
 def test_solutions_are_folded_text_and_hidden_checks_are_gone(translate):

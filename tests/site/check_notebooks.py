@@ -22,27 +22,22 @@ SOLUTION = re.compile(r"<details>.*?</details>", re.DOTALL)
 CODE = re.compile(r"^```python\n(.*?)\n```$", re.DOTALL | re.MULTILINE)
 
 
-def as_written(notebook):
-    return notebook
-
-
 def with_solutions_and_other_seeds(notebook):
+    """Run each solution too, but let no other cell see what it defines."""
+
+    def reseed(source):
+        return SEED.sub(lambda seed: f"{seed[1]}{int(seed[2]) + 1}", source)
+
     cells = []
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            cells.append(cell.source)
-        else:
-            cells += CODE.findall("\n".join(SOLUTION.findall(cell.source)))
-    notebook.cells = [
-        nbformat.v4.new_code_cell(
-            SEED.sub(lambda seed: f"{seed[1]}{int(seed[2]) + 1}", source)
-        )
-        for source in cells
-    ]
+            cells.append(reseed(cell.source))
+            continue
+        for solution in SOLUTION.findall(cell.source):
+            code = reseed("\n".join(CODE.findall(solution)))
+            cells.append(f"exec({code!r}, dict(globals()))")
+    notebook.cells = list(map(nbformat.v4.new_code_cell, cells))
     return notebook
-
-
-USES = [as_written, with_solutions_and_other_seeds]
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +65,7 @@ def jupyter(tmp_path_factory):
     environment.update(
         PATH=f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}",
         PIP_CONSTRAINT=str(folder / "pins.txt"),
+        PIP_COMPILE="0",  # most modules are never imported
         # An empty folder, where the book must not download anything.
         MLNOTES_DATA=str(folder / "data"),
     )
@@ -100,31 +96,32 @@ def first_runs(jupyter, unzipped, tmp_path_factory):
     write(path, first_cell, "import mlnotes.book")
     without = jupyter(path)
     shutil.copy(unzipped / WHEEL, path.parent)
-    return without, jupyter(path)
+    return without, jupyter(path), path.read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
 def runs(jupyter, unzipped, first_runs, tmp_path_factory):
     paths = {}
     for name in NAMES:
-        for use in USES:
-            paths[name, use] = tmp_path_factory.mktemp("alone") / name
-            nbformat.write(use(read(unzipped / name)), paths[name, use])
+        paths[name] = tmp_path_factory.mktemp("alone") / name
+        notebook = with_solutions_and_other_seeds(read(unzipped / name))
+        nbformat.write(notebook, paths[name])
     with ThreadPoolExecutor(2) as pool:
         return dict(zip(paths, pool.map(jupyter, paths.values()), strict=True))
 
 
 def test_the_first_cell_asks_for_the_wheel_and_then_installs_it(first_runs):
-    without, beside = first_runs
+    without, beside, printed = first_runs
     assert without.returncode != 0
     assert f"Put {WHEEL} beside this notebook" in without.stderr
     assert beside.returncode == 0, beside.stderr
+    # Colab reads this line of pip's, to offer a restart if one is needed.
+    assert "Successfully installed" in printed
 
 
-@pytest.mark.parametrize("use", USES)
 @pytest.mark.parametrize("name", NAMES)
-def test_the_notebook_runs_alone(runs, name, use):
-    assert runs[name, use].returncode == 0, runs[name, use].stderr[-3000:]
+def test_the_notebook_runs_alone(runs, name):
+    assert runs[name].returncode == 0, runs[name].stderr[-3000:]
 
 
 @pytest.mark.parametrize("name", NAMES)
