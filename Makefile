@@ -72,10 +72,11 @@ lint: $(ENV)
 check-pages: book $(PYODIDE)
 	$(BIN)/python -m booktools.check_pages _build/html
 	$(BIN)/python -m pytest tests/site/check_exercises.py \
-	  tests/site/check_site.py tests/site/check_pdf.py \
-	  tests/site/check_slides.py
+	  tests/site/check_definitions.py tests/site/check_site.py \
+	  tests/site/check_pdf.py tests/site/check_slides.py \
+	  tests/suggestions/check_report.py tests/assignments/check_marking.py
 
-# What the exercises would fetch from Pyodide's CDN. Only this needs Node.
+# What the exercises would fetch from the CDN. Only this needs Node.
 $(PYODIDE): booktools/practice.py | $(ENV)
 	$(BIN)/python -m tests.site.pyodide $(@D)
 

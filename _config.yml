@@ -48,9 +48,12 @@ sphinx:
   config:
     bibtex_reference_style: author_year
     bibtex_default_style: plain
+    # Copy an example's code, without its prompts and its output.
+    copybutton_prompt_text: '>>> |\.\.\. '
+    copybutton_prompt_is_regexp: true
     html_static_path: [book/_static]
-    html_css_files: [book.css]
-    # The download button gives the notebooks that stand alone.
+    html_css_files: [book.css, scroll-cues.css]
+    # The download button gives the readers' notebooks.
     html_copy_source: false
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -7,6 +7,8 @@ from sphinx.application import Sphinx
 ROOT = Path(__file__).parents[1]
 EXTENSIONS = (
     "captions",
+    "definitions",
+    "examples",
     "theme",
     "redirects",
     "practice",

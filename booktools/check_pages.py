@@ -13,11 +13,21 @@ from urllib.parse import unquote, urlsplit
 
 from playwright.sync_api import TimeoutError as BrowserTimeout
 
-from booktools.browser import PHONE, load, open_site, unfold
+from booktools.browser import DESKTOP, PHONE, new_tab, open_site, unfold, visit
 from booktools.redirects import MOVED
 
 CONTENT_FAULTS = Path(__file__).with_name("content_faults.js").read_text()
 PHONE_FAULTS = Path(__file__).with_name("phone_faults.js").read_text()
+SCROLL_FAULTS = Path(__file__).with_name("scroll_faults.js").read_text("utf-8")
+SHOWS_TARGET = """async (anchor) => {
+    location.hash = anchor;
+    await new Promise((done) => onhashchange = done);
+    const target = document.querySelector(":target");
+    const words = target.querySelector("h2, h3, h4") ?? target;
+    const { left, top, height } = words.getClientRects()[0];
+    const seen = document.elementFromPoint(left + 2, top + height / 2);
+    return words.contains(seen);
+}"""
 
 
 class Links(HTMLParser):
@@ -85,6 +95,7 @@ def phone_faults(page):
     except BrowserTimeout:
         yield "the page scrolls sideways at phone width"
     yield from page.evaluate(PHONE_FAULTS)
+    yield from page.evaluate(SCROLL_FAULTS)
     try:
         page.locator(".primary-toggle:visible").first.click(timeout=10_000)
         page.wait_for_function(
@@ -99,16 +110,33 @@ def phone_faults(page):
         yield "the menu does not open at phone width"
 
 
-def check_page(browser, origin, site, name):
-    """Return the faults of one page."""
-    faults = list(link_faults(site, name))
-    page = load(browser, origin, name, faults)
-    unfold(page)
-    faults += page.evaluate(CONTENT_FAULTS)
-    faults += slider_faults(page)
-    faults += phone_faults(page)
-    page.close()
-    return faults
+def landing_faults(page, site, name):
+    """Follow each link that the glossary has to this page."""
+    glossary = site / "book" / "glossary.html"
+    links = read_links(glossary).targets if glossary.exists() else []
+    for url in sorted(map(urlsplit, links)):
+        here = url.fragment and f"book/{url.path}" == name
+        if here and not page.evaluate(SHOWS_TARGET, url.fragment):
+            yield f"a link does not show its target: #{url.fragment}"
+
+
+def check_pages(site, names):
+    """Yield each page's name and its faults."""
+    site, faults = site.resolve(), []
+    with open_site(site) as (browser, origin):
+        # One for all, since a new tab costs more than most pages do.
+        page = new_tab(browser, origin, faults)
+        for name in names:
+            faults[:] = link_faults(site, name)
+            page.set_viewport_size(DESKTOP)
+            visit(page, origin + name)
+            faults += landing_faults(page, site, name)
+            unfold(page)
+            faults += page.evaluate(CONTENT_FAULTS)
+            faults += page.evaluate(SCROLL_FAULTS)
+            faults += slider_faults(page)
+            faults += phone_faults(page)
+            yield name, faults.copy()
 
 
 def content_pages(site):
@@ -128,11 +156,10 @@ def main(site, *names):
     if not names:
         sys.exit(f"No pages in {site}: build the book first.")
     count = 0
-    with open_site(site) as (browser, origin):
-        for name in names:
-            for fault in check_page(browser, origin, site, name):
-                print(f"{name}: {fault}")
-                count += 1
+    for name, faults in check_pages(site, names):
+        for fault in faults:
+            print(f"{name}: {fault}")
+            count += 1
     print(f"Checked {len(names)} pages in Chromium: {count} faults.")
     return int(count > 0)
 

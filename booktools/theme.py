@@ -32,4 +32,5 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("doctree-resolved", unlink_solution_titles, priority=900)
     app.connect("html-page-context", drop_thebe, priority=900)
     app.add_js_file("drawers.js", loading_method="defer")
+    app.add_js_file("scroll-cues.js", loading_method="defer")
     return {"parallel_read_safe": True}

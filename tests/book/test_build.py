@@ -6,8 +6,8 @@ import socket
 
 import pytest
 
-from booktools import check_pages
-from booktools.browser import find_chromium, open_site
+from booktools.browser import find_chromium
+from booktools.check_pages import check_pages
 from mlnotes.plots.markup import slider_tag
 from tests.book.chapters import BOOK, ROOT, run_module, write
 
@@ -22,6 +22,10 @@ def slider(*widths):
 
 
 SOUND = f"$x^2$ and\n\n$$\n\\|A\\|_*\n$$ (eq-a)\n\n{slider(10, 20)}"
+WIDE_TABLE = (
+    '<div style="overflow-x:auto"><table style="width:2000px">'
+    "<tr><th>fish</th><td>1</td></tr></table></div>"
+)
 # The markup of each fault, and what the check must say about it.
 FAULTS = {
     "unknown macro": (r"$\nomacro{x}$", "bad LaTeX: unknown macro"),
@@ -49,6 +53,8 @@ FAULTS = {
         "\\(a+b+c+d\\)</span></div>",
         "formula is cut off",
     ),
+    "no cue": (WIDE_TABLE, "no cue to scroll: fish"),
+    "lost name": (WIDE_TABLE, "a row's name scrolls away: fish"),
     "dead menu": (
         "<style>.bd-sidebar-primary {display: none !important}</style>",
         "the menu does not open",
@@ -121,22 +127,17 @@ def found(first_build):
     if not find_chromium():
         pytest.skip("Chromium is not installed")
     site = first_build[0] / "_build" / "first"
-    with open_site(site) as (browser, origin):
-        return {
-            name: check_pages.check_page(
-                browser, origin, site, f"book/{name}.html"
-            )
-            for name in ("index", "faults")
-        }
+    # The sound page comes second, and must not inherit a fault.
+    return dict(check_pages(site, ["book/faults.html", "book/index.html"]))
 
 
 def test_a_sound_page_has_no_faults(found):
-    assert found["index"] == []
+    assert found["book/index.html"] == []
 
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_the_browser_check_finds(found, fault):
-    assert FAULTS[fault][1] in "\n".join(found["faults"])
+    assert FAULTS[fault][1] in "\n".join(found["book/faults.html"])
 
 
 def test_a_foreign_request_is_blocked(found, other_site):

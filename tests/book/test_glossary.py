@@ -4,15 +4,11 @@ import re
 
 import pytest
 
+from booktools.definitions import is_term, singular
 from tests.book.chapters import BOOK, read, text
 
 GLOSSARY = (BOOK / "glossary.md").read_text(encoding="utf-8")
 CHAPTERS = sorted(path.name for path in BOOK.glob("[0-9]*.ipynb"))
-
-
-def singular(term):
-    plain = re.sub(r"[${}_]", "", term.replace(r"\ell", "ℓ"))
-    return " ".join(plain.lower().split()).removesuffix("s")
 
 
 def bold_terms(name):
@@ -20,8 +16,7 @@ def bold_terms(name):
     return [
         singular(words)
         for words in re.findall(r"\*\*(.+?)\*\*", prose, re.DOTALL)
-        # The rest are headings that run into their paragraph.
-        if not words.endswith((".", ":", "?")) and not words.startswith("You ")
+        if is_term(words)
     ]
 
 

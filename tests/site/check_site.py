@@ -39,12 +39,26 @@ def save(page, link):
 
 
 @BOTH
-def test_the_download_button_saves_the_notebook_that_stands_alone(reader):
+def test_the_download_button_saves_the_notebook_and_its_package(reader):
     page = reader.open(CHAPTER)
-    page.get_by_label("Download this page").click()
-    name, path = save(page, page.get_by_role("link", name="This notebook"))
-    assert name == "03-proximal-maps.ipynb"
-    assert path.read_bytes() == (SITE / "notebooks" / name).read_bytes()
+    files = {"This notebook": "03-proximal-maps.ipynb", "The package": WHEEL}
+    for label, expected in files.items():
+        page.get_by_label("Download this page").hover()
+        name, path = save(page, page.get_by_role("link", name=label))
+        assert name == expected
+        assert path.read_bytes() == (SITE / "notebooks" / name).read_bytes()
+
+
+def test_each_example_of_the_api_page_runs_as_copied(reader):
+    reader.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page = reader.open("book/api.html")
+    examples = page.locator(".highlight:has(> pre .gp)").all()
+    assert len(examples) > 40
+    for example in examples:
+        example.locator(".copybtn").press("Enter")
+        copied = page.evaluate("navigator.clipboard.readText()")
+        assert copied.splitlines()[-1] in example.text_content()
+        exec(copied, {})
 
 
 @BOTH
