@@ -35,7 +35,8 @@ _installed: list[str] = []
 @cache
 def is_installed(path: str) -> bool:
     """Whether a file is part of Python, an installed library or mlnotes."""
-    if {"site-packages", "dist-packages"} & set(Path(path).parts):
+    folders = "site-packages", "dist-packages", ".egg-info"
+    if any(part.endswith(folders) for part in Path(path).parts):
         return True
     return bool({_PYTHON, MLNOTES} & set(Path(path, "_").resolve().parents))
 

@@ -45,7 +45,8 @@ class Decisions:
 def read_decisions(paths: list[PathLike], collection: Collection) -> Decisions:
     """Read the files in turn. Of two answers to one cell, the later counts."""
     answers: dict[tuple[int, int], int] = {}
-    times, saves, notes = {}, set(), []
+    notes: list[str] = []
+    times, saves = {}, set()
     tags = _Names(collection.data.label_names)
     style = collection.reading and collection.reading.style
 

@@ -247,7 +247,7 @@ def _differences(
     """Tell apart rows of one content that differ, as by a date; else 0."""
     rows = np.flatnonzero(~_is_once(content))
     written = np.zeros_like(content)
-    written[rows] = hash_texts(as_written(data, reading, i) for i in rows)
+    written[rows] = hash_texts(as_written(data, reading, int(i)) for i in rows)
     kinds = pd.Series(written).groupby(content).transform("nunique")
     return written * (kinds.to_numpy() > 1)
 

@@ -9,6 +9,8 @@ from nbclient import NotebookClient
 
 from assignments.teaching import exam
 
+pytestmark = pytest.mark.slow
+
 ANSWERS = exam.SOURCE.with_name("lab-answers.ipynb")
 BOOK = Path(__file__).parents[2] / "book"
 QUESTIONS = exam.read_questions()

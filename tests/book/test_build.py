@@ -11,6 +11,8 @@ from booktools.check_pages import check_pages
 from mlnotes.plots.markup import slider_tag
 from tests.book.chapters import BOOK, ROOT, run_module, write
 
+pytestmark = pytest.mark.slow
+
 
 def picture(width, alt="A bar"):
     svg = f"<svg xmlns='http://www.w3.org/2000/svg' width='{width}'/>"

@@ -7,6 +7,8 @@ import pytest
 
 from tests.book.chapters import BOOK, ROOT, run_nbval, write
 
+pytestmark = pytest.mark.slow
+
 PLOT_AND_PRINT = """\
 import time
 import matplotlib.pyplot as plt

@@ -171,6 +171,7 @@ def test_a_full_disk_replaces_no_output(
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+@pytest.mark.slow
 def test_a_signal_leaves_no_draft(recipes, name):
     code = (
         "import os, signal, sys; from mlnotes.cli import main\n"

@@ -5,6 +5,8 @@ from mlnotes import datasets
 from mlnotes.cli import main
 from mlnotes.experiments import timed_process
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def mine(tmp_path, monkeypatch):

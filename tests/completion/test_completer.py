@@ -297,6 +297,7 @@ def test_one_tag_a_row_and_weak_features_add_little():
 @pytest.mark.parametrize(
     "mask, ratio", [(masks.keep_per_row, 0.2), (masks.keep_at_random, 0.3)]
 )
+@pytest.mark.slow
 def test_the_number_added_hardly_depends_on_the_seed(yeast, mask, ratio):
     X, observed = yeast.X[:1500], mask(yeast.Y[:1500], ratio, 3)
     models = (LabelCompleter(random_state=seed) for seed in range(10))

@@ -36,6 +36,8 @@ from mlnotes.experiments.preprocessing import scaler_for, unit_rows
 from mlnotes.experiments.trial import Trial
 from mlnotes.experiments.tuned import for_run
 
+pytestmark = pytest.mark.slow
+
 compare = partial(compare, progress=False, seeds=[0])
 RIDGE = {"ridge": baselines.Ridge()}
 
@@ -82,7 +84,6 @@ def study(tmp_path_factory):
     return folder
 
 
-@pytest.mark.slow
 def test_fifteen_lines_give_a_diagram_and_a_table(study):
     assert len(FIFTEEN_LINES.splitlines()) == 15
     assert (study / "ranks.png").stat().st_size > 5000
@@ -91,12 +92,10 @@ def test_fifteen_lines_give_a_diagram_and_a_table(study):
     assert len(stored(study)) == 27
 
 
-@pytest.mark.slow
 def test_the_table_compiles(study, compile_latex):
     compile_latex((study / "table.tex").read_text())
 
 
-@pytest.mark.slow
 def test_killed_and_resumed_it_gives_the_same_table(study, tmp_path):
     process = start(tmp_path)
     while len(stored(tmp_path)) < 5:
@@ -114,7 +113,6 @@ def test_killed_and_resumed_it_gives_the_same_table(study, tmp_path):
     ).read_text()
 
 
-@pytest.mark.slow
 def test_a_changed_script_reruns_only_its_own_estimator(study, tmp_path):
     shutil.copytree(study / "results", tmp_path / "results")
     changed = "\n# moved down\n" + FIFTEEN_LINES.replace(
@@ -144,7 +142,6 @@ def loss_of(model, groups, folder):
     return result.cells.ranking_loss[0]
 
 
-@pytest.mark.slow
 def test_a_notebooks_estimator_is_rerun_when_what_it_uses_changes(
     groups, tmp_path
 ):
@@ -158,7 +155,6 @@ def test_a_notebooks_estimator_is_rerun_when_what_it_uses_changes(
     assert loss(1, 1) == first and len(stored(tmp_path)) == 3
 
 
-@pytest.mark.slow
 def test_any_changed_setting_reruns_and_fresh_does(
     groups, tmp_path, monkeypatch
 ):
@@ -204,7 +200,6 @@ class Broken(BaseEstimator):
         return np.full((len(X), width), np.nan if self.how == "NaN" else 0)
 
 
-@pytest.mark.slow
 def test_a_failure_is_confined_to_its_cell(groups, caplog):
     kinds = "raises", "crashes", "loops", "NaN", "too wide", "vandal"
     unsendable = type("Locked", (), {"fit": print, "file": (x for x in [])})()
@@ -222,7 +217,6 @@ def test_a_failure_is_confined_to_its_cell(groups, caplog):
     assert cells.ranking_loss["ridge"] == alone.ranking_loss[0]
 
 
-@pytest.mark.slow
 def test_it_takes_scikit_learns_estimators_and_any_container(groups):
     models = {
         "forest": RandomForestClassifier(10),
@@ -381,7 +375,6 @@ def test_every_estimator_gets_the_same_folds(groups):
     assert split.cells.micro_f1[0] == model.score(groups.X[40:], groups.Y[40:])
 
 
-@pytest.mark.slow
 def test_the_papers_protocols_are_uses_of_it(groups):
     X, Y = groups.X, groups.Y
     cells = compare(
@@ -405,7 +398,6 @@ def test_the_papers_protocols_are_uses_of_it(groups):
     assert cells.hamming_loss[0] == theirs["hamming_loss"]
 
 
-@pytest.mark.slow
 def test_a_dask_cluster_takes_a_notebooks_estimator(groups):
     distributed = pytest.importorskip("dask.distributed")
     cells = {"__name__": "__main__"}

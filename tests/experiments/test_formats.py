@@ -9,6 +9,8 @@ import pytest
 from mlnotes import baselines
 from mlnotes.experiments import Comparison, compare, reproduce
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def runs(groups, tmp_path):

@@ -11,6 +11,8 @@ import pytest
 from mlnotes import baselines
 from mlnotes.experiments import cells, compare, timed_process
 
+pytestmark = pytest.mark.slow
+
 compare = partial(compare, progress=False, seeds=[0])
 
 METHOD = """
@@ -152,7 +154,6 @@ def test_an_edited_module_counts_once_it_is_reloaded(project, run):
     assert run(importlib.reload(module).Mine()) == (-1, 0)
 
 
-@pytest.mark.slow
 def test_a_module_that_fit_imports_counts_as_it_is(project, run, in_project):
     fit = "self.sign = __import__('my_' + 'settings').sign()"
     model = project(fit, others=SETTINGS).Mine()
@@ -164,7 +165,6 @@ def test_a_module_that_fit_imports_counts_as_it_is(project, run, in_project):
     assert run(model) == (1, 0)
 
 
-@pytest.mark.slow
 def test_a_changed_file_reruns_only_the_method_that_reads_it(
     project, groups, tmp_path, in_project
 ):
@@ -179,7 +179,6 @@ def test_a_changed_file_reruns_only_the_method_that_reads_it(
     np.testing.assert_allclose(last.ranking_loss, 1 - first.ranking_loss)
 
 
-@pytest.mark.slow
 def test_a_named_file_counts_even_if_python_does_not_open_it(
     project, run, tmp_path
 ):

@@ -9,6 +9,8 @@ import pytest
 from mlnotes.experiments import mllrc, reproduce, timed_process, well
 from mlnotes.experiments.reproduction import PROTOCOLS
 
+pytestmark = pytest.mark.slow
+
 CHEAP = {"methods": ["nothing", "mlknn"], "seeds": [0, 1]}
 
 
@@ -117,7 +119,6 @@ def test_only_a_full_run_writes_the_full_results(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
-@pytest.mark.slow
 def test_a_quick_run_finishes_every_method_and_part(tmp_path, protocol):
     cells = reproduce(protocol.name, quick=True, out=tmp_path).cells
     assert set(cells.method) == set(protocol.methods)
@@ -152,7 +153,6 @@ def test_a_file_named_as_in_the_paper_meets_its_figures(tmp_path, groups):
     assert set(summary.query("dataset == 'scene'").status) == {"not rerun"}
 
 
-@pytest.mark.slow
 def test_text_gaps_and_unknown_labels_run(tmp_path, groups):
     words = np.where(groups.Y[:, 0], "rye bread", "pea soup")
     X = pd.DataFrame({"title": words, "x": groups.X[:, 0]})
@@ -165,7 +165,6 @@ def test_text_gaps_and_unknown_labels_run(tmp_path, groups):
         assert (cells.status == "finished").all()
 
 
-@pytest.mark.slow
 def test_a_dask_cluster_takes_the_cells(tmp_path, groups):
     distributed = pytest.importorskip("dask.distributed")
     options = {"own": {"mine": groups}, **CHEAP}

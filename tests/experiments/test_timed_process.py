@@ -8,6 +8,8 @@ import pytest
 
 from mlnotes.experiments.timed_process import call_with_limit
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_call_over_its_limit_is_killed_even_inside_c_code():
     pid = call_with_limit(os.getpid, 60)["result"]
@@ -16,7 +18,6 @@ def test_a_call_over_its_limit_is_killed_even_inside_c_code():
     assert not psutil.pid_exists(pid)
 
 
-@pytest.mark.slow
 def test_a_crash_is_a_failure_and_the_next_call_runs():
     assert call_with_limit(partial(os._exit, 3), 60)["status"] == "failed"
     assert call_with_limit(partial(dict, a=1), 60)["result"] == {"a": 1}

@@ -81,6 +81,7 @@ def test_the_papers_search_is_not_misled_by_repeated_rows():
 
 
 @pytest.mark.parametrize("cv", [None, 3])
+@pytest.mark.slow
 def test_compare_never_tests_a_row_on_its_own_copy(twice, cv):
     X, Y = (
         twice[0],

@@ -46,6 +46,7 @@ def zero_filled(Y, random_state):
     return np.nan_to_num(masks.hide_cells(Y, 0.3, random_state))
 
 
+@pytest.mark.slow
 def test_a_method_that_cannot_leave_nan_out_gets_zeros_and_a_mark(
     groups, tmp_path
 ):
@@ -90,6 +91,7 @@ def test_a_method_that_cannot_leave_nan_out_gets_zeros_and_a_mark(
     assert "dagger" not in result.to_latex(mask="zeros")
 
 
+@pytest.mark.slow
 def test_the_mark_is_in_the_diagram_and_compiles(groups, compile_latex):
     models = [baselines.MLLS(), baselines.Ridge()]
     result = compare(models, {"a": groups, "b": groups}, masks=["unknown"])

@@ -56,6 +56,7 @@ def test_only_the_linear_reduced_model_streams():
     assert not hasattr(MLLRC(solver="ialm"), "partial_fit")
 
 
+@pytest.mark.slow
 def test_dask_on_two_worker_processes_equals_one_fit():
     da = pytest.importorskip("dask.array")
     distributed = pytest.importorskip("distributed")

@@ -72,6 +72,7 @@ def test_a_stored_object_answers_as_it_did(name, pickled_again):
 @pytest.mark.filterwarnings("ignore:.* holds cells of this run from mlnotes")
 @pytest.mark.parametrize("paper", RUNS)
 @pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.slow
 def test_a_stored_run_is_read_and_loses_no_cell(release, paper, tmp_path):
     shutil.unpack_archive(HERE / release / "results.zip", tmp_path)
     path = tmp_path / ".resume" / f"{paper}-quick.jsonl"
