@@ -228,27 +228,26 @@ def read_bytes(path: PathLike) -> bytes:
 
 def _guess(raw: bytes) -> str:
     """Return the encoding that gives the least garbled text."""
-    matches = charset_normalizer.from_bytes(
-        raw,
-        steps=8,
-        chunk_size=8192,
-        threshold=math.inf,
-        cp_isolation=_ENCODINGS,
-        preemptive_behaviour=False,  # a cell may only quote a charset=
-    )
-
-    # The library's own order goes by language, which a table shows too little
-    # of: it takes French for cp1250, and some UTF-8 for a code page.
-    def cost(match: charset_normalizer.CharsetMatch) -> tuple[float, int]:
-        place = min(map(_ENCODINGS.index, match.could_be_from_charset))
-        if match.bom:
-            return -1, place
-        if _ENCODINGS[place].startswith(("ascii", "utf")) and b"\0" not in raw:
-            # Any line of UTF-16 has a zero byte.
-            return -1 if place < 2 else math.inf, place
-        return match.chaos - 0.02 * (_ENCODINGS[place] == "cp1252"), place
-
-    return _ENCODINGS[min(map(cost, matches), default=(0, 1))[1]]
+    # One at a time: given several, the library skips some and ranks the rest
+    # by language, of which a table shows too little.
+    garbling = {}
+    for name in _ENCODINGS:
+        match = charset_normalizer.from_bytes(
+            raw,
+            steps=8,
+            chunk_size=8192,
+            threshold=math.inf,
+            cp_isolation=[name],
+            preemptive_behaviour=False,  # a cell may only quote a charset=
+        ).best()
+        if match is None:
+            continue
+        has_zero = b"\0" in raw  # as any line of UTF-16 does
+        if match.bom or (name in ("ascii", "utf_8") and not has_zero):
+            return name
+        if has_zero or not name.startswith("utf"):
+            garbling[name] = match.chaos - 0.02 * (name == "cp1252")
+    return min(garbling, key=garbling.__getitem__, default="utf_8")
 
 
 def _drain(stream: io.BufferedIOBase, path: PathLike) -> bytes:

@@ -63,7 +63,8 @@ class TableFeatures(TransformerMixin, BaseEstimator):
         self._numeric, self._texts, self._categories = [], [], {}
         for j, dtype in enumerate(X.dtypes):
             if isinstance(dtype, pd.CategoricalDtype):
-                counts = X.iloc[:, j].value_counts()
+                counts = X.iloc[:, j].value_counts(sort=False)
+                counts = counts.sort_values(ascending=False, kind="stable")
                 common = counts[counts > 0].index[:_MAX_CATEGORIES]
                 self._categories[j] = pd.Index(list(common))
             elif pd.api.types.is_numeric_dtype(dtype):
