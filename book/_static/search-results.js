@@ -16,14 +16,17 @@
 
   // A result is [page, title, anchor, description, score].
   Scorer.score = (result) => {
-    const roots = wordsOf(new URLSearchParams(location.search).get("q")).map(root);
+    const asked = wordsOf(new URLSearchParams(location.search).get("q"));
+    const roots = asked.map(root);
+    // The very words come first, and then the shortest term.
+    const distance = (term) => (`${wordsOf(term)}` === `${asked}` ? 0 : term.length);
     const isAsked = (term) =>
       roots.every((root) => wordsOf(term).some((word) => word.startsWith(root)));
     if (result[2] || !roots.length) return result[4];
     const defined = terms[result[0]] ?? {};
-    const [term] = Object.keys(defined).filter(isAsked).sort((a, b) => a.length - b.length);
+    const [term] = Object.keys(defined).filter(isAsked).sort((a, b) => distance(a) - distance(b));
     result[2] = `#${term ? defined[term] : ["find", ...roots].join("-")}`;
-    return term ? DEFINES - term.length : result[4];
+    return term ? DEFINES - distance(term) : result[4];
   };
 
   // Quote the passage that the result leads to.
