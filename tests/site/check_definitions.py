@@ -81,4 +81,8 @@ def test_the_first_result_for_every_term_is_its_definition(reader):
         })""",
         queries,
     )
-    assert anchors == [f"#{term['id'].lower()}" for term in terms]
+    for term, anchor in zip(terms, anchors, strict=True):
+        # A chapter may set it in the plural, so its anchor can differ.
+        links = term.find_next_sibling("dd").select("a[href*='.html#']")
+        places = [term["id"], *(a["href"].partition("#")[2] for a in links)]
+        assert anchor in [f"#{place.lower()}" for place in places]
