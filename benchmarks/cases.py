@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mlnotes import datasets
 from mlnotes._typing import Array, Matrix
-from mlnotes.experiments.habits import MASKS
+from mlnotes.masks import MASKS
 
 ROWS = 1200
 SEEDS = (0, 1, 2)

@@ -19,7 +19,7 @@ from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._typing import Array, Matrix
 from mlnotes.baselines._weak import hidden_posterior
 from mlnotes.completion.decisions import Calibration, as_decisions, questions
-from mlnotes.experiments.summary import published
+from mlnotes.experiments.papers.published import published
 from mlnotes.features.scaling import Scaler
 from mlnotes.regression.kernels import rbf, squared_distances
 from mlnotes.regression.leave_one_out import CholeskyPath, left_out_scores

@@ -15,7 +15,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from benchmarks.harness import Row, best_times, in_child
 from mlnotes import MLLRCCV, baselines, datasets, metrics
 from mlnotes._typing import Array, Matrix
-from mlnotes.experiments.summary import published
+from mlnotes.experiments.papers.published import published
 from mlnotes.features.scaling import Scaler
 
 MEASURES = ("ranking_loss", "one_error", "coverage", "macro_auc")

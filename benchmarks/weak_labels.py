@@ -8,7 +8,7 @@ from benchmarks.harness import Row, best_times, in_child
 from mlnotes import WELL, LabelCompleter, datasets, masks, metrics
 from mlnotes._typing import Array, Matrix
 from mlnotes.experiments.controls import Control
-from mlnotes.experiments.summary import published
+from mlnotes.experiments.papers.published import published
 from mlnotes.features.scaling import Scaler
 from mlnotes.optim import solve_box_qp
 from mlnotes.well import alignment

@@ -61,6 +61,15 @@ def rows_of(groups: Array, chosen: Array) -> Array:
     return rows[np.argsort(place[rows], kind="stable")]
 
 
+def group_folds(
+    groups: Array, k: int, rng: np.random.Generator | np.random.RandomState
+) -> list[tuple[Array, Array]]:
+    """The rows (train, test) of k shuffled folds that keep groups together."""
+    folds = np.array_split(rng.permutation(np.unique(groups)), k)
+    held_out = (np.isin(groups, fold) for fold in folds)
+    return [(np.flatnonzero(~held), np.flatnonzero(held)) for held in held_out]
+
+
 def group_totals(A: Matrix, groups: Array) -> Matrix:
     """Sum the rows of A within each group. The result has a row for each.
 

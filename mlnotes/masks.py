@@ -5,8 +5,12 @@ dense 0/1 matrix, of integers unless unknown cells (NaN) have to be kept.
 `hide_cells` alone is different: it marks 0s and 1s alike as unknown.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from scipy import sparse
+from scipy.stats import rankdata
 from sklearn.decomposition import PCA
 from sklearn.utils import check_array
 
@@ -19,6 +23,7 @@ from mlnotes._checks import (
 )
 from mlnotes._labels import (
     as_labels,
+    as_observed,
     as_observed_csr,
     column_names,
     jain_propensities,
@@ -214,3 +219,27 @@ def _places(Y: Array, lottery: Array) -> Array:
 def _hide(Y: Array, lost: Array) -> Array:
     Y[lost & (Y == 1)] = 0
     return Y if np.isnan(Y).any() else Y.astype(int)
+
+
+def long_tail(Y: Array, random_state: Seed) -> Array:
+    """Keep rates from 0.2 for the rarest label to 0.8 for the commonest."""
+    rank = rankdata(as_observed(Y).sum(axis=0), "ordinal") - 1
+    rates = 0.2 + 0.6 * rank / max(rank.max(), 1)
+    return keep_by_label(Y, rates, random_state)
+
+
+def stopped(Y: Array, random_state: Seed, X: Matrix) -> Array:
+    """Half of the rows, at one end of the features, lose all their labels."""
+    return skip_rows(Y, 0.5, random_state, along=X)
+
+
+# Each is called as mask(Y, random_state=seed), and "stopped" with X too.
+MASKS: dict[str, Callable[..., Array]] = {
+    "independent": partial(keep_at_random, ratio=0.5),
+    "quota": partial(keep_per_row, ratio=0.3),
+    "never-last": partial(keep_at_random, ratio=0.7, keep_one=True),
+    "one-forgotten": partial(forget_one, share=0.3),
+    "long-tail": long_tail,
+    "stopped": stopped,
+    "unknown": partial(hide_cells, known=0.3),
+}

@@ -20,9 +20,9 @@ rules hold throughout:
 
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -41,24 +41,47 @@ from mlnotes._labels import (
 )
 from mlnotes._typing import Array, MatrixLike
 
-__all__ = [
-    "Measure",
-    "average_precision",
-    "coverage",
-    "f1",
-    "hamming_loss",
-    "hidden_average_precision",
-    "macro_auc",
-    "mean_average_precision",
-    "ndcg_at_k",
-    "one_error",
-    "precision_at_k",
-    "propensity_precision_at_k",
-    "ranking_loss",
-    "scorer",
-]
+__all__ = ["Measure", "scorer"]  # and each registered metric
 
 
+class Measure(NamedTuple):
+    """A metric of your own, for `experiments.compare`.
+
+    Attributes
+    ----------
+    function : callable
+        Called with the true labels, and then with what it ``needs``.
+    greater_is_better : bool
+        False for a loss.
+    needs : tuple of str
+        Any of ``"scores"``, ``"predictions"`` (0/1), and ``"observed"``: the
+        labels that the estimator was fitted on.
+    """
+
+    function: Callable[..., float]
+    greater_is_better: bool = True
+    needs: tuple[str, ...] = ("scores",)
+
+
+METRICS: dict[str, Measure] = {}
+_F1_NAMES = ("micro_f1", "macro_f1", "samples_f1")
+Metric = TypeVar("Metric", bound=Callable[..., float])
+
+
+def _register(
+    *needs: str, greater_is_better: bool = True
+) -> Callable[[Metric], Metric]:
+    """Make a metric public, and known by name to scorers and to the bench."""
+
+    def register(metric: Metric) -> Metric:
+        METRICS[metric.__name__] = Measure(metric, greater_is_better, needs)
+        __all__.append(metric.__name__)
+        return metric
+
+    return register
+
+
+@_register("scores", greater_is_better=False)
 def ranking_loss(Y: MatrixLike, scores: MatrixLike) -> float:
     """Share of a row's (present, absent) pairs that are in the wrong order.
 
@@ -75,6 +98,7 @@ def ranking_loss(Y: MatrixLike, scores: MatrixLike) -> float:
     return _mean_ratio(wrong, pairs, "row has a present and an absent label")
 
 
+@_register("scores", greater_is_better=False)
 def one_error(Y: MatrixLike, scores: MatrixLike) -> float:
     """Share of the rows whose best-scored label is absent.
 
@@ -92,6 +116,7 @@ def one_error(Y: MatrixLike, scores: MatrixLike) -> float:
     return _mean_ratio(wrong, present.any(axis=1), "row has a label")
 
 
+@_register("scores", greater_is_better=False)
 def coverage(Y: MatrixLike, scores: MatrixLike) -> float:
     """Mean number of steps down the ranking to a row's last present label.
 
@@ -109,6 +134,7 @@ def coverage(Y: MatrixLike, scores: MatrixLike) -> float:
     return _mean_ratio(deepest, present.any(axis=1), "row has a label")
 
 
+@_register("scores")
 def average_precision(Y: MatrixLike, scores: MatrixLike) -> float:
     """The precision down to each present label, averaged within each row.
 
@@ -124,6 +150,7 @@ def average_precision(Y: MatrixLike, scores: MatrixLike) -> float:
     return _mean_ratio(total, present, "row has a label")
 
 
+@_register("scores")
 def mean_average_precision(Y: MatrixLike, scores: MatrixLike) -> float:
     """Average precision of each label's ranking of the rows, over the labels.
 
@@ -141,6 +168,7 @@ def mean_average_precision(Y: MatrixLike, scores: MatrixLike) -> float:
     return _mean_ratio(total, present, "label is present")
 
 
+@_register("scores")
 def precision_at_k(Y: MatrixLike, scores: MatrixLike, k: int) -> float:
     """Share of a row's k best-scored labels that are present.
 
@@ -161,6 +189,7 @@ def precision_at_k(Y: MatrixLike, scores: MatrixLike, k: int) -> float:
     )
 
 
+@_register("scores")
 def ndcg_at_k(Y: MatrixLike, scores: MatrixLike, k: int) -> float:
     """Normalised discounted cumulative gain of a row's first k labels.
 
@@ -185,6 +214,7 @@ def ndcg_at_k(Y: MatrixLike, scores: MatrixLike, k: int) -> float:
     return _mean_ratio(gain.sum(axis=1), best, "row has a label")
 
 
+@_register("scores", "propensities")
 def propensity_precision_at_k(
     Y: MatrixLike,
     scores: MatrixLike,
@@ -219,6 +249,7 @@ def propensity_precision_at_k(
     return _mean_ratio(total, most, "row has a label")
 
 
+@_register("scores")
 def macro_auc(Y: MatrixLike, scores: MatrixLike) -> float:
     """Area under each label's ROC curve, averaged over the labels.
 
@@ -242,6 +273,7 @@ def macro_auc(Y: MatrixLike, scores: MatrixLike) -> float:
     return _mean_ratio(right, pairs, "label is both present and absent")
 
 
+@_register("predictions", greater_is_better=False)
 def hamming_loss(Y: MatrixLike, F: MatrixLike) -> float:
     """Share of the known cells that are predicted wrongly. Lower is better.
 
@@ -256,6 +288,7 @@ def hamming_loss(Y: MatrixLike, F: MatrixLike) -> float:
     return _mean_ratio(wrong.sum(), known.sum(), "cell of Y is known")
 
 
+@_register("predictions")
 def f1(Y: MatrixLike, F: MatrixLike, average: str = "micro") -> float:
     """Harmonic mean of precision and recall. Higher is better.
 
@@ -284,6 +317,7 @@ def f1(Y: MatrixLike, F: MatrixLike, average: str = "micro") -> float:
     )
 
 
+@_register("scores", "observed")
 def hidden_average_precision(
     Y: MatrixLike, scores: MatrixLike, observed: MatrixLike
 ) -> float:
@@ -308,47 +342,20 @@ def hidden_average_precision(
     return float(average_precision_score(Y[open_cells], scores[open_cells]))
 
 
-class Measure(NamedTuple):
-    """A measure of your own, for `experiments.compare`.
-
-    Attributes
-    ----------
-    function : callable
-        Called with the true labels, and then with what it ``needs``.
-    greater_is_better : bool
-        False for a loss.
-    needs : tuple of str
-        Any of ``"scores"``, ``"predictions"`` (0/1), and ``"observed"``: the
-        labels that the estimator was fitted on.
-    """
-
-    function: Callable[..., float]
-    greater_is_better: bool = True
-    needs: tuple[str, ...] = ("scores",)
-
-
-_DECISIONS = ("predictions",)
-_NAMED = {
-    "ranking_loss": Measure(ranking_loss, False),
-    "one_error": Measure(one_error, False),
-    "coverage": Measure(coverage, False),
-    "macro_auc": Measure(macro_auc),
-    "average_precision": Measure(average_precision),
-    "mean_average_precision": Measure(mean_average_precision),
-    "hamming_loss": Measure(hamming_loss, False, _DECISIONS),
-    "micro_f1": Measure(partial(f1, average="micro"), True, _DECISIONS),
-    "macro_f1": Measure(partial(f1, average="macro"), True, _DECISIONS),
-    "samples_f1": Measure(partial(f1, average="samples"), True, _DECISIONS),
-}
-_AT_K = {"precision": precision_at_k, "ndcg": ndcg_at_k}
-
-
-def named_measure(name: str, also: Sequence[str] = ()) -> Measure:
-    """One of `scorer`'s measures. An error ``also`` lists other names."""
-    if found := re.fullmatch(r"(precision|ndcg)_at_([1-9]\d*)", str(name)):
-        return Measure(partial(_AT_K[found[1]], k=int(found[2])))
-    check_choice(name, "name", [*_NAMED, "precision_at_3", "ndcg_at_3", *also])
-    return _NAMED[name]
+def named_metric(name: str) -> Measure:
+    """Look one up. A name may hold an argument: "macro_f1", "ndcg_at_3"."""
+    argument: dict[str, Any]
+    if at := re.fullmatch(r"(\w+_at_)([1-9]\d*)", str(name)):
+        key, argument = f"{at[1]}k", {"k": int(at[2])}
+    elif name in _F1_NAMES:
+        key, argument = "f1", {"average": name.removesuffix("_f1")}
+    else:
+        key, argument = name, {}
+    if not argument or key not in METRICS:
+        names = [n.replace("_at_k", "_at_3") for n in METRICS if n != "f1"]
+        check_choice(name, "name", [*names, *_F1_NAMES])
+    metric = METRICS[key]
+    return metric._replace(function=partial(metric.function, **argument))
 
 
 def scorer(name: str) -> Callable[[Any, MatrixLike, MatrixLike], float]:
@@ -364,26 +371,32 @@ def scorer(name: str) -> Callable[[Any, MatrixLike, MatrixLike], float]:
         ``"hamming_loss"``, ``"micro_f1"``, ``"macro_f1"``, ``"samples_f1"``,
         or ``"precision_at_3"`` and ``"ndcg_at_3"`` with any number.
     """
-    named_measure(name)
+    if len(named_metric(name).needs) > 1:
+        raise ValueError(f"{name} needs the observed labels: use compare.")
     return partial(_score, name)
 
 
 def _score(name: str, model: Any, X: MatrixLike, Y: MatrixLike) -> float:
-    function, greater_is_better, needs = named_measure(name)
-    found = model.predict(X) if needs == _DECISIONS else scores_of(model, X)
+    function, greater_is_better, needs = named_metric(name)
+    found = model.predict(X) if "predictions" in needs else scores_of(model, X)
     Y = in_order(Y, _fitted_names(model))
     return function(Y, found) * (1 if greater_is_better else -1)
 
 
 def _fitted_names(model: Any) -> list | None:
     """The labels' names in ``fit``, also inside a pipeline or a search."""
-    if isinstance(model, Pipeline):
-        return _fitted_names(model[-1])
-    if hasattr(model, "best_estimator_") and not hasattr(
-        model, "_label_names"
-    ):
-        return _fitted_names(model.best_estimator_)
-    return getattr(model, "_label_names", None)
+    named = (m for m in unwrapped(model) if hasattr(m, "_label_names"))
+    return next((each._label_names for each in named), None)
+
+
+def unwrapped(model: Any) -> Iterator[Any]:
+    """A model, and those inside its pipelines and fitted searches."""
+    while model is not None:
+        yield model
+        if isinstance(model, Pipeline):
+            model = model[-1]
+        else:
+            model = getattr(model, "best_estimator_", None)
 
 
 def _names(Y: MatrixLike, scores: MatrixLike) -> list | None:

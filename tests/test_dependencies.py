@@ -28,6 +28,7 @@ COLAB = {
     "scikit-learn": "1.6.1",
     "scikit-posthocs": None,
     "scipy": "1.16.3",
+    "tabulate": "0.9.0",
     "threadpoolctl": "3.6.0",
     "tqdm": "4.67.3",
 }

@@ -5,13 +5,14 @@ import math
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 import psutil
+
+from mlnotes._processes import ProcessFamily
 
 # Processor time is fair on a busy machine. The clock catches sleepers.
 CLOCK_FACTOR = 10
@@ -44,21 +45,11 @@ def run_limited(
     child = psutil.Popen(
         command, stdin=silent, stdout=silent, stderr=silent, **options
     )
-    doing = object()
-    seconds: dict[psutil.Process, float] = {}
+    family, doing = ProcessFamily(child), object()
     try:
-        for tick in count():
-            if child.poll() is not None:
-                break
-            if tick % 5 == 0:  # this reads the whole table of processes
-                known = family(child)
-            memory = 0
-            for process in known:
-                with suppress(psutil.Error):
-                    seconds[process] = sum(process.cpu_times()[:2])
-                    memory += process.memory_info().rss
+        while child.poll() is None:
+            used, memory = family.usage()
             now, allowed = step() if step else (None, limits)
-            used = sum(seconds.values())
             if now != doing:
                 start, spent, doing, its = time.monotonic(), used, now, allowed
             clock = time.monotonic() - start
@@ -67,31 +58,8 @@ def run_limited(
             time.sleep(0.1)
         return None
     finally:
-        end([child, *seconds])
+        family.kill()
         child.wait()
-
-
-def family(process: psutil.Process) -> list[psutil.Process]:
-    """Return a process and its descendants."""
-    try:
-        return [process, *process.children(recursive=True)]
-    except psutil.Error:
-        return []
-
-
-def end(processes: Iterable[psutil.Process]) -> None:
-    """Kill processes and their descendants, freezing them first."""
-    frozen: set[psutil.Process] = set()
-    found = set(processes)
-    while found:
-        for process in found:
-            with suppress(psutil.Error):
-                process.suspend()
-        frozen |= found
-        found = {kin for process in found for kin in family(process)} - frozen
-    for process in frozen:
-        with suppress(psutil.Error):
-            process.kill()
 
 
 def adopt_orphans() -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mlnotes._files import Source
-from mlnotes.tables.cells import clean, fold
+from mlnotes.tables.cells import clean, fold, guard
 from mlnotes.tables.reader import read_grids
 
 Row = dict[str, str]
@@ -34,10 +34,5 @@ def read_rows(path: Path, *needed: str) -> list[Row]:
 def as_csv(rows: Iterable[list[str]]) -> str:
     """Return the text of a file in which no cell is a formula."""
     text = io.StringIO()
-    csv.writer(text).writerows([map(_as_text, row) for row in rows])
+    csv.writer(text).writerows([map(guard, row) for row in rows])
     return text.getvalue().encode(errors="backslashreplace").decode()
-
-
-def _as_text(value: str) -> str:
-    formula = value.lstrip().startswith(("=", "+", "-", "@")) and value != "-"
-    return f"'{value}" if formula else value

@@ -20,7 +20,8 @@ from typing import Any
 import psutil
 
 from assignments.tooling import notebook_code
-from assignments.tooling.limits import adopt_orphans, cap_memory, end
+from assignments.tooling.limits import adopt_orphans, cap_memory
+from mlnotes._processes import kill
 
 # The cap on allocations also counts what libraries reserve and never use.
 RESERVED_MEGABYTES = 100
@@ -127,7 +128,7 @@ def main() -> None:
         try:
             work(json.loads(job.read_bytes()), report)
         finally:
-            end(psutil.Process().children())
+            kill(psutil.Process().children())
     os._exit(0)  # without waiting for a thread that the notebook started
 
 

@@ -36,8 +36,12 @@ MOVED: dict[str, dict[str, str]] = {
         "split_pieces": "features.text.split_pieces",
     },
     "experiments.output": {
-        "Reproduction": "experiments.result_files.Reproduction"
+        "Reproduction": "experiments.papers.reproduction.Reproduction"
     },
+    "experiments.result_files": {
+        "Reproduction": "experiments.papers.reproduction.Reproduction"
+    },
+    "experiments.comparison": {"Comparison": "experiments.results.Comparison"},
 }
 
 

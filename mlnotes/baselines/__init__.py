@@ -31,25 +31,4 @@ from mlnotes.baselines.ridge import Ridge
 from mlnotes.baselines.single_positive import SinglePositive
 from mlnotes.baselines.well_minus import WELLMinus
 
-__all__ = [
-    "EASE",
-    "GLOCAL",
-    "LEML",
-    "LSML",
-    "MAXIDE",
-    "PropensityWeighted",
-    "PUMatrixCompletion",
-    "SinglePositive",
-    "LSG21",
-    "MLLS",
-    "BiasedSVM",
-    "DoNothing",
-    "ElkanNoto",
-    "IterativeSVM",
-    "KernelRidge",
-    "LabelFrequency",
-    "MLkNN",
-    "RankSVM",
-    "Ridge",
-    "WELLMinus",
-]
+__all__ = [name for name in dir() if name[0].isupper()]

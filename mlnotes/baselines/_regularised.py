@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 from mlnotes import metrics
 from mlnotes._base import MultiLabelClassifier
 from mlnotes._checks import check_count, check_weight, require_memory
-from mlnotes._duplicates import groups_of_equal_rows, rows_of
+from mlnotes._duplicates import group_folds, groups_of_equal_rows
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 from mlnotes.features.scaling import Scaler, typical_length
 from mlnotes.optim import Result
@@ -81,13 +81,13 @@ class RegularisedLinear(MultiLabelClassifier):
         n, largest = groups.max() + 1, self._largest_penalty(X, Y) or 1.0
         if n < 8:
             return largest / 10
-        order = np.random.default_rng(self.random_state).permutation(n)
-        quarters = np.array_split(order, 4)[: 1 if n >= _ONE_SPLIT_FROM else 3]
-        quarters = [rows_of(groups, quarter) for quarter in quarters]
-        rows = np.arange(len(Y))
-        splits = [(np.setdiff1d(rows, held), held) for held in quarters]
+        folds = group_folds(
+            groups, 4, np.random.default_rng(self.random_state)
+        )
+        splits = folds[: 1 if n >= _ONE_SPLIT_FROM else 3]
         parts = [(X[train], Y[train], X[held]) for train, held in splits]
-        truth, starts = Y[np.concatenate(quarters)], [None] * len(splits)
+        truth = np.vstack([Y[held] for _, held in splits])
+        starts = [None] * len(splits)
         tried: list[tuple[tuple[float, ...], float]] = []
         for k in range(1, _MOST_CANDIDATES + 1):
             penalty, scores = largest / self._factor**k, []

@@ -72,7 +72,8 @@ def run(args: argparse.Namespace) -> int:
 
     The status is 1 if a cell failed, though the rest is still written.
     """
-    from mlnotes.experiments.reproduction import TIME_LIMIT, reproduce
+    from mlnotes.experiments._runner.jobs import TIME_LIMIT
+    from mlnotes.experiments.papers.reproduction import reproduce
 
     names, own = _data(args)
     default_jobs = -1 if args.scheduler else 1
@@ -115,7 +116,7 @@ def _split(words: list[str]) -> list[str]:
 
 def _data(args: argparse.Namespace) -> tuple[list[str], dict[str, Any]]:
     """Sort ``--data`` into names and the user's files, and read those."""
-    from mlnotes.experiments.reproduction import named_data
+    from mlnotes.experiments.papers.reproduction import named_data
 
     known = named_data(args.paper)
     names, own = [], {}
@@ -155,7 +156,7 @@ def _backend(scheduler: str | None) -> Iterator[None]:
 
 
 def _print_headline(summary: Any, sizes: Any, measure: str) -> None:
-    from mlnotes.experiments.layout import dataset_titles, side_by_side
+    from mlnotes.experiments.papers.tables import dataset_titles, side_by_side
 
     rows = summary[(summary.part == "tables") & (summary.measure == measure)]
     rows = rows.dropna(subset="runs")

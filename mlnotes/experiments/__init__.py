@@ -1,8 +1,8 @@
 """A bench for any estimators, and both papers' protocols on it."""
 
-from mlnotes.experiments.comparing import compare
-from mlnotes.experiments.comparison import Comparison
-from mlnotes.experiments.reproduction import reproduce
+from mlnotes.experiments.bench import compare
+from mlnotes.experiments.papers.reproduction import reproduce
+from mlnotes.experiments.results import Comparison
 from mlnotes.experiments.tuned import Tuned
 
 __all__ = ["Comparison", "Tuned", "compare", "reproduce"]

@@ -6,20 +6,22 @@ control turns g into the probability of a hidden label, and thresholds that.
 """
 
 from collections.abc import Callable
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils.extmath import row_norms
 
 from mlnotes import baselines
 from mlnotes._checks import check_choice, check_share
 from mlnotes._duplicates import groups_of_equal_rows
-from mlnotes._labels import as_observed
+from mlnotes._labels import as_labels, as_observed
 from mlnotes._typing import Array, Matrix, MatrixLike
 from mlnotes._unknown import Cells, condition_on_absences
+from mlnotes.baselines import Ridge
 from mlnotes.baselines._weak import hidden_posterior
 from mlnotes.completion.probabilities import best_cut_off
-from mlnotes.experiments.mllrc_methods import MLLRC_START, mllrc_weights
+from mlnotes.experiments.papers.protocol import Parameters
 from mlnotes.lrc import MLLRC
 from mlnotes.regression.kernels import rbf, squared_distances
 from mlnotes.regression.leave_one_out import (
@@ -27,6 +29,27 @@ from mlnotes.regression.leave_one_out import (
     RidgePath,
     left_out_scores,
 )
+from mlnotes.regression.zero_diagonal import zero_diagonal_regression
+
+# lambda2 and lambda3, in the units of `mllrc_weights`.
+MLLRC_START = (0.3, 1)
+
+
+def mean_eigenvalue(X: Matrix) -> float:
+    """The mean eigenvalue of ``X'X`` after centring."""
+    (n, d), mean = X.shape, np.asarray(X.mean(axis=0)).ravel()
+    total = row_norms(X, squared=True).sum() - n * mean @ mean
+    return float(total / d) if total > 0 else 1.0
+
+
+def mllrc_weights(X: Matrix, Y: Array, main: float, other: Any) -> Parameters:
+    """ML-LRC's three weights, from multiples of their natural units."""
+    unit = float(np.sqrt(Y.sum(axis=0).mean()))  # a label column's length
+    return {
+        "lambda1": main * mean_eigenvalue(X),
+        "lambda2": other[0] * unit,
+        "lambda3": other[1] * unit,
+    }
 
 
 def _ridge(X: Matrix, Y: Array) -> Array:
@@ -125,4 +148,47 @@ class Control(BaseEstimator):
         self.scores_ = np.where(absent, g.min(initial=0), g)
         self.threshold_ = best_cut_off(self.probabilities_[tagged])
         self.transduction_ = 1 * (self.probabilities_ > self.threshold_)
+        return self
+
+
+# Of the regression on the other labels: about ten rows' worth of evidence.
+_LABEL_PENALTY = 10.0
+
+
+class TaggedRowsRidge(Ridge):
+    """Ridge regression that takes a row without labels to be unknown."""
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Fit to the rows that show a label or have an unknown cell."""
+        Y = as_labels(y)
+        Y[np.all(Y == 0, axis=1)] = np.nan
+        return super().fit(X, Y)
+
+
+class RidgeWithLabels(Ridge):
+    """Ridge regression, corrected by the residuals of the row's other labels.
+
+    That is the plainest use of label correlations. It changes only
+    ``scores_``, since a new row shows no labels.
+    """
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Fit, and set ``scores_`` and ``transduction_``."""
+        Y = as_labels(y)
+        scores = super().fit(X, Y).decision_function(X)
+        residuals = np.nan_to_num(Y - scores - self._threshold())
+        B = zero_diagonal_regression(residuals.T @ residuals, _LABEL_PENALTY)
+        self.scores_ = scores + residuals @ B
+        self.transduction_ = 1 * ((Y == 1) | (self.scores_ > 0))
+        return self
+
+
+class SupplementedLabels(MLLRC):
+    """ML-LRC that completes by its supplemented labels YS, not by XW."""
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Fit, and set ``scores_`` and ``transduction_``."""
+        self.scores_ = super().fit(X, y).supplement(y)
+        added = self.scores_ > self.threshold_
+        self.transduction_ = 1 * ((as_labels(y) == 1) | added)
         return self

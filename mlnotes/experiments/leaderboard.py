@@ -14,14 +14,14 @@ from sklearn.preprocessing import Normalizer
 from mlnotes import baselines, datasets
 from mlnotes.completion import LabelCompleter
 from mlnotes.datasets import Dataset
-from mlnotes.experiments import leaderboard_controls as controls
-from mlnotes.experiments.comparing import compare
-from mlnotes.experiments.comparison import Comparison
-from mlnotes.experiments.data_sources import commonest_labels, subset
-from mlnotes.experiments.habits import MASKS
+from mlnotes.experiments import controls
+from mlnotes.experiments.bench import compare
+from mlnotes.experiments.results import Comparison
+from mlnotes.experiments.sources import commonest_labels, subset
 from mlnotes.experiments.tuned import Tuned
 from mlnotes.features.scaling import Scaler
 from mlnotes.lrc import MLLRC
+from mlnotes.masks import MASKS
 from mlnotes.well import WELL
 
 DATA = (

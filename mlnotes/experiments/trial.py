@@ -1,7 +1,7 @@
 """One estimator on one split and one mask: the step of every comparison."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,21 +13,23 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing
 
 from mlnotes import metrics
 from mlnotes._base import MultiLabelClassifier
 from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._labels import as_labels
 from mlnotes._typing import Array
-from mlnotes.experiments.data_sources import take_rows
-from mlnotes.experiments.unknown import takes
+from mlnotes.metrics import unwrapped
 from mlnotes.splits import StratifiedLabelKFold
 
 Mask = Callable[..., Any]
+# The column that marks a method which was given 0 in place of NaN.
+AS_ZERO = "unknown_as_zero"
 
 
-def apart(seed: int | None) -> int:
-    """Another seed. With the mask's own, a draw would show what it hid."""
+def independent_seed(seed: int | None) -> int:
+    """Derive a seed. Draws from the mask's own would reveal the mask."""
     return int(np.random.default_rng(seed).integers(2**31))
 
 
@@ -90,7 +92,7 @@ class Trial:
         seen, new, complete, truth = X, X, Y, Y
         if self.split is not None:
             train, test = self.split(X, Y)
-            seen, new = take_rows(X, train), take_rows(X, test)
+            seen, new = _safe_indexing(X, train), _safe_indexing(X, test)
             complete, truth = Y[train], Y[test]
         if self.preprocess is not None:
             transformer = clone(self.preprocess, safe=False)
@@ -107,7 +109,7 @@ class Trial:
         self, X: Any, complete: Array, observed: Array
     ) -> tuple[Any, bool]:
         """The fitted model, and whether it got 0 for NaN."""
-        accepts = takes(self.estimator, observed)
+        accepts = accepts_unknown(self.estimator, observed)
         if accepts or not self.unknown_as_zero:
             model = self._fit(X, complete, observed)
         else:
@@ -118,14 +120,16 @@ class Trial:
                     if "NaN" not in str(error):
                         raise
             return self._fit(X, complete, np.nan_to_num(observed)), True
-        marks = (getattr(m, "unknown_as_zero_", False) for m in _layers(model))
+        marks = (
+            getattr(m, "unknown_as_zero_", False) for m in unwrapped(model)
+        )
         return model, any(marks)
 
     def _fit(self, X: Any, complete: Array, observed: Array) -> Any:
         model = clone(self.estimator, safe=False)
         for part in _with_parameter(model, "random_state"):
             if part.random_state is None:
-                part.set_params(random_state=apart(self.seed))
+                part.set_params(random_state=independent_seed(self.seed))
         if np.any((observed == 0) & (complete == 1)):
             # The mask wrote 0s, so a 0 beside the data's own NaN is no "no".
             for part in _with_parameter(model, "zeros"):
@@ -135,7 +139,7 @@ class Trial:
             _tell_keep_rate(model, complete, observed)
         # Copies, in case the estimator writes into what it is given.
         labels = observed if np.isnan(observed).any() else observed.astype(int)
-        is_ours = isinstance([*_layers(model)][-1], MultiLabelClassifier)
+        is_ours = isinstance([*unwrapped(model)][-1], MultiLabelClassifier)
         if self.label_names is not None and is_ours:
             labels = pd.DataFrame(labels, columns=self.label_names)
         model.fit(deepcopy(X), labels.copy())
@@ -189,18 +193,8 @@ class Outcome:
     @property
     def _completer(self) -> Any:
         """The estimator that completed these rows, inside any wrappers."""
-        layers = _layers(self.model) if self.completes else ()
+        layers = unwrapped(self.model) if self.completes else ()
         return next((m for m in layers if hasattr(m, "transduction_")), None)
-
-
-def _layers(model: Any) -> Iterator[Any]:
-    """A model, and those inside its pipelines and fitted searches."""
-    while model is not None:
-        yield model
-        if isinstance(model, Pipeline):
-            model = model[-1]
-        else:
-            model = getattr(model, "best_estimator_", None)
 
 
 def predictions_of(model: Any, X: Any) -> Array:
@@ -230,7 +224,7 @@ def _tell_keep_rate(model: Any, complete: Array, observed: Array) -> None:
     """A label in an unknown cell is lost only to one that reads NaN as 0."""
     for part in _with_parameter(model, "keep_rate"):
         left_out: Any = np.isnan(observed)
-        if takes(part, observed) is False:  # `Tuned` will give it 0s
+        if accepts_unknown(part, observed) is False:  # `Tuned` will give it 0s
             left_out[:] = False
         elif getattr(part, "_unknown_cells", "") == "not observed":
             left_out = left_out.all(axis=1, keepdims=True)
@@ -242,3 +236,34 @@ def _tell_keep_rate(model: Any, complete: Array, observed: Array) -> None:
 def _dense(A: Any) -> Array:
     A = np.asarray(A.toarray() if sparse.issparse(A) else A, dtype=float)
     return A[:, None] if A.ndim == 1 else A
+
+
+def accepts_unknown(model: Any, Y: Array) -> bool | None:
+    """Whether it can leave the NaN of Y out; None if it does not say.
+
+    A pipeline answers as its last step, and a search as all its candidates.
+    """
+    unknown = np.isnan(Y)
+    if not unknown.any():
+        return True
+    if (declared := getattr(model, "accepts_unknown", None)) is not None:
+        whole_rows = np.array_equal(unknown.any(axis=1), unknown.all(axis=1))
+        is_ours = isinstance(model, MultiLabelClassifier)
+        return bool(declared or (whole_rows and is_ours))
+    if isinstance(model, Pipeline):
+        return accepts_unknown(model[-1], Y)
+    for name in "param_grid", "param_distributions":
+        if hasattr(model, name) and hasattr(model, "estimator"):
+            if any(
+                accepts_unknown(v, Y) is False
+                for v in _values(getattr(model, name))
+            ):
+                return False
+            return accepts_unknown(model.estimator, Y)
+    return None
+
+
+def _values(grids: Any) -> Iterator[Any]:
+    for grid in [grids] if isinstance(grids, Mapping) else grids:
+        for values in grid.values():
+            yield from values if isinstance(values, list | tuple) else ()

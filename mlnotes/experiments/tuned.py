@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
+from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted
 
 from mlnotes import metrics
@@ -16,13 +17,12 @@ from mlnotes._checks import check_choice, check_same_rows
 from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._labels import as_labels, column_names
 from mlnotes._typing import Array, MatrixLike
-from mlnotes.experiments.data_sources import take_rows
-from mlnotes.experiments.judging import as_measures, measured
+from mlnotes.experiments.scoring import as_measures, evaluate
 from mlnotes.experiments.trial import (
     EqualRowsTogether,
     Fold,
     Trial,
-    apart,
+    independent_seed,
     predictions_of,
 )
 
@@ -104,7 +104,7 @@ class Tuned(MultiLabelClassifier):
         X = X.tocsr() if sparse.issparse(X) else X
         X = X if hasattr(X, "shape") else _as_array(X)
         check_same_rows(X, Y)
-        seed = apart(self.random_state)
+        seed = independent_seed(self.random_state)
         trial = partial(Trial, seed=seed, unknown_as_zero=self.unknown_as_zero)
         rows, labels = _informative(X, Y)
         held_out: dict[str, Any]
@@ -121,7 +121,7 @@ class Tuned(MultiLabelClassifier):
         for parameters in candidates:
             model = clone(self.estimator).set_params(**parameters)
             outcome = trial(estimator=model, **held_out).run(rows, labels)
-            self.criteria_ += measured(outcome, measures).values()
+            self.criteria_ += evaluate(outcome, measures).values()
         best = np.argmax(np.nan_to_num(self.criteria_))
         self.best_params_ = candidates[best]
         model = clone(self.estimator).set_params(**self.best_params_)
@@ -168,7 +168,7 @@ def _informative(X: Any, Y: Array) -> tuple[Any, Array]:
         known |= Y[known].all()
     if known.all():
         return X, Y
-    return take_rows(X, np.flatnonzero(known)), Y[known]
+    return _safe_indexing(X, np.flatnonzero(known)), Y[known]
 
 
 def _hide_a_quarter(Y: Array, random_state: int, groups: Array) -> Array:

@@ -185,3 +185,10 @@ def _one_hot(codes: Array, width: int) -> Matrix:
     rows = np.flatnonzero(codes >= 0).astype(np.int32)
     cells = np.ones(len(rows)), (rows, codes[rows].astype(np.int32))
     return sparse.csr_array(cells, shape=(len(codes), width))
+
+
+def is_numeric(X: Matrix) -> bool:
+    """Whether X holds only numbers, with no gap."""
+    if isinstance(X, pd.DataFrame):
+        return X.select_dtypes(["number", "bool"]).dropna().shape == X.shape
+    return not np.isnan(X.data if sparse.issparse(X) else X).any()

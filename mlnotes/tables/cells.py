@@ -32,7 +32,7 @@ _SIGNED_NUMBER = re.compile(r"[-+](\d[\d.,]*|[.,]\d+)?([eE][-+]?\d+)?%?")
 _MATES = dict(zip("([{<", ")]}>", strict=True))
 _QUOTES = "\"'`“”‘’«»"
 STRAY_MARKS = "()[]{}<>" + _QUOTES + "\\"
-_GUARD = re.compile(f"^'(?=\\s*[{re.escape(_FORMULA_STARTS)}])")
+FORMULA_GUARD = re.compile(f"^'(?=\\s*[{re.escape(_FORMULA_STARTS)}])")
 
 
 def clean(cells: Sequence[str]) -> list[str]:
@@ -49,7 +49,7 @@ def clean(cells: Sequence[str]) -> list[str]:
             for cell in cells
         ]
     if "'" in joined:
-        cells = [_GUARD.sub("", cell) for cell in cells]
+        cells = [FORMULA_GUARD.sub("", cell) for cell in cells]
     return [cell.strip() for cell in cells]
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.model_selection import KFold
 
+from mlnotes._duplicates import group_folds
 from mlnotes._typing import Array
 from mlnotes.optim import Result, project_simplex, solve_smo
 
@@ -93,10 +93,10 @@ def cross_validate_gamma(
     """
     eta = np.concatenate([part.eta for part in spectra])
     values: dict[float, list[float]] = {gamma: [] for gamma in PAPER_GAMMAS}
-    distinct = np.unique(groups)
-    folds = KFold(min(5, len(distinct)), shuffle=True, random_state=0)
-    for _, test in folds.split(distinct):
-        Y_test = Y * np.isin(groups, test)[:, None]
+    k = min(5, len(np.unique(groups)))
+    for train, _ in group_folds(groups, k, np.random.RandomState(0)):
+        Y_test = Y.copy()
+        Y_test[train] = 0
         U_train = label_energy(spectra, blocks, Y - Y_test)
         U_test = label_energy(spectra, blocks, Y_test)
         for gamma, found in values.items():

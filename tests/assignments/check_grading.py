@@ -21,9 +21,10 @@ from nbformat.v4 import new_code_cell
 
 from assignments.__main__ import main
 from assignments.tooling.gradescope import CONTAINER
-from assignments.tooling.limits import Limits, family
+from assignments.tooling.limits import Limits
 from assignments.tooling.masters import ROOT, find_master
 from assignments.tooling.notebook_code import EXPERIMENT
+from mlnotes._processes import descendants
 from tests.assignments.course import (
     SEED,
     Assignment,
@@ -216,7 +217,9 @@ def on_gradescope(smo, notebook, folder):
     process, most = psutil.Popen([sys.executable, script], cwd=folder), 0
     while process.poll() is None:
         with suppress(psutil.Error):
-            most = max(most, sum(p.memory_info().rss for p in family(process)))
+            most = max(
+                most, sum(p.memory_info().rss for p in descendants(process))
+            )
         time.sleep(0.02)
     assert process.returncode == 0
     return (folder / "results" / "results.json").read_text(), most

@@ -3,7 +3,7 @@ import pytest
 
 from mlnotes import datasets
 from mlnotes.cli import main
-from mlnotes.experiments import timed_process
+from mlnotes.experiments._runner import worker as timed_process
 
 pytestmark = pytest.mark.slow
 

@@ -4,7 +4,8 @@ import subprocess
 import pytest
 
 from mlnotes import datasets
-from mlnotes.experiments import cells, timed_process
+from mlnotes.experiments._runner import jobs as cells
+from mlnotes.experiments._runner import worker as timed_process
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -23,16 +23,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from mlnotes import WELL, baselines, datasets, masks, metrics
-from mlnotes.experiments import (
-    Comparison,
-    Tuned,
-    compare,
-    leaderboard,
-    mllrc,
-    timed_process,
-    well,
-)
-from mlnotes.experiments.preprocessing import scaler_for, unit_rows
+from mlnotes.experiments import Comparison, Tuned, compare, leaderboard
+from mlnotes.experiments._runner import worker as timed_process
+from mlnotes.experiments.papers.mllrc import protocol as mllrc
+from mlnotes.experiments.papers.protocol import scaler_for, unit_rows
+from mlnotes.experiments.papers.well import protocol as well
 from mlnotes.experiments.trial import Trial
 from mlnotes.experiments.tuned import for_run
 

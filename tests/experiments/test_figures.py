@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from mlnotes.experiments import mllrc, well
-from mlnotes.experiments.summary import published
+from mlnotes.experiments.papers.mllrc import protocol as mllrc
+from mlnotes.experiments.papers.published import published
+from mlnotes.experiments.papers.well import protocol as well
 
 RESULTS = Path(__file__).parents[2] / "book" / "results"
 

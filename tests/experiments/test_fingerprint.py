@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from mlnotes.experiments.fingerprint import fingerprint
+from mlnotes.experiments._runner.fingerprint import fingerprint
 
 CELL = """
 import dataclasses, enum, functools, logging

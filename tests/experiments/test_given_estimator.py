@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 from mlnotes import baselines
-from mlnotes.experiments import cells, compare, timed_process
+from mlnotes.experiments import compare
+from mlnotes.experiments._runner import jobs as cells
+from mlnotes.experiments._runner import worker as timed_process
 
 pytestmark = pytest.mark.slow
 

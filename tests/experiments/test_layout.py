@@ -3,9 +3,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from mlnotes.experiments import layout, well
-from mlnotes.experiments.data_sources import Source
-from mlnotes.experiments.summary import describe, paired_p_value, summarise
+from mlnotes.experiments._runner.source import Source
+from mlnotes.experiments.papers import tables as layout
+from mlnotes.experiments.papers.published import describe, paired_p_value
+from mlnotes.experiments.papers.well import protocol as well
+from mlnotes.experiments.results import summarise
 
 
 def test_the_t_test_is_scipys_and_copes_with_no_variation():

@@ -8,10 +8,13 @@ from sklearn.model_selection import KFold
 
 from mlnotes import baselines, masks
 from mlnotes.baselines.mlknn import mlknn_path
-from mlnotes.experiments import mllrc, mllrc_methods, reproduce, well
-from mlnotes.experiments.preprocessing import unit_rows
-from mlnotes.experiments.reproduction import PROTOCOLS
-from mlnotes.experiments.summary import published
+from mlnotes.experiments import reproduce
+from mlnotes.experiments.papers.mllrc import methods as mllrc_methods
+from mlnotes.experiments.papers.mllrc import protocol as mllrc
+from mlnotes.experiments.papers.protocol import unit_rows
+from mlnotes.experiments.papers.published import published
+from mlnotes.experiments.papers.reproduction import PROTOCOLS
+from mlnotes.experiments.papers.well import protocol as well
 
 RESULTS = Path(__file__).parents[2] / "book" / "results"
 TUNED = [name for name, m in mllrc.METHODS.items() if m.search]

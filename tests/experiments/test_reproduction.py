@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mlnotes.experiments import mllrc, reproduce, timed_process, well
-from mlnotes.experiments.reproduction import PROTOCOLS
+from mlnotes.experiments import reproduce
+from mlnotes.experiments._runner import worker as timed_process
+from mlnotes.experiments.papers.mllrc import protocol as mllrc
+from mlnotes.experiments.papers.reproduction import PROTOCOLS
+from mlnotes.experiments.papers.well import protocol as well
 
 pytestmark = pytest.mark.slow
 

@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 from mlnotes import __version__
-from mlnotes.experiments import reproduce, result_files
-from mlnotes.experiments.store import Store
+from mlnotes.experiments import reproduce
+from mlnotes.experiments._runner.store import Store
+from mlnotes.experiments.papers import reproduction as result_files
 from tests.stored.release import RUNS
 
 STORED = Path(__file__).parents[1] / "stored" / "0.1.0" / "results.zip"

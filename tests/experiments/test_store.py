@@ -1,6 +1,6 @@
 import pytest
 
-from mlnotes.experiments.store import Store
+from mlnotes.experiments._runner.store import Store
 
 
 def test_a_torn_line_loses_only_itself(tmp_path):

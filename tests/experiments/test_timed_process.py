@@ -6,7 +6,7 @@ from functools import partial
 import psutil
 import pytest
 
-from mlnotes.experiments.timed_process import call_with_limit
+from mlnotes.experiments._runner.worker import call_with_limit
 
 pytestmark = pytest.mark.slow
 

@@ -9,7 +9,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from mlnotes import WELL, baselines, datasets, masks, metrics
 from mlnotes.experiments import Tuned, compare
 from mlnotes.experiments.controls import Control
-from mlnotes.experiments.mllrc_methods import METHODS, tune
+from mlnotes.experiments.papers.mllrc.methods import METHODS, tune
 
 PENALTIES = {"penalty": [1e9, 3]}
 

@@ -21,7 +21,7 @@ from mlnotes.experiments import (
     reproduce,
 )
 from mlnotes.experiments.controls import CONTROLS, Control
-from mlnotes.experiments.judging import as_measures, judge
+from mlnotes.experiments.scoring import as_measures, run_trial
 from mlnotes.experiments.trial import Trial
 
 compare = partial(compare, progress=False, seeds=[0])
@@ -140,7 +140,7 @@ def test_every_method_of_the_leaderboard_runs_on_unknown_entries(groups):
     for name, (model, _) in leaderboard.METHODS.items():
         hide = partial(masks.hide_cells, known=0.6)
         trial = Trial(estimator=model, mask=hide, tell_keep_rate=True)
-        found = judge(trial, measures, "own", groups.X, groups.Y)
+        found = run_trial(trial, measures, "own", groups.X, groups.Y)
         assert found["unknown_as_zero"] is not model.accepts_unknown, name
         assert found["hidden_average_precision"] > 0.2, name
 

@@ -6,12 +6,15 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from mlnotes import MLLRC, baselines, masks
-from mlnotes.experiments import well
-from mlnotes.experiments.mllrc_ablations import (
+from mlnotes.experiments.papers.mllrc.ablations import (
     DiagonalMLLRC,
     RootFrequencyRidge,
 )
-from mlnotes.experiments.well_rivals import InSampleElkanNoto, SelfTrainingSVM
+from mlnotes.experiments.papers.well import protocol as well
+from mlnotes.experiments.papers.well.rivals import (
+    InSampleElkanNoto,
+    SelfTrainingSVM,
+)
 
 
 def test_the_diagonal_ablation_is_mllrc_without_its_links(groups):

@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mlnotes import MLLRC
+from mlnotes._words import split_words
 from mlnotes.features import TableFeatures
-from mlnotes.features.text import split_words
 
 FRAME = pd.DataFrame(
     {

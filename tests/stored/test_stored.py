@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from mlnotes.experiments import reproduce
-from mlnotes.experiments.store import Store
+from mlnotes.experiments._runner.store import Store
 from tests.stored.release import RUNS, call
 
 HERE = Path(__file__).parent

@@ -14,20 +14,22 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.model_selection import KFold
-from sklearn.utils.extmath import row_norms
 
 from mlnotes import baselines
-from mlnotes._duplicates import groups_of_equal_rows, rows_of
+from mlnotes._duplicates import group_folds, groups_of_equal_rows
 from mlnotes._typing import Array, Matrix
 from mlnotes.baselines.lsg21 import label_similarity
 from mlnotes.baselines.mlknn import mlknn_path
-from mlnotes.experiments import protocol
-from mlnotes.experiments.mllrc_ablations import (
+from mlnotes.experiments.controls import (
+    MLLRC_START,
+    mean_eigenvalue,
+    mllrc_weights,
+)
+from mlnotes.experiments.papers.mllrc.ablations import (
     DiagonalMLLRC,
     RootFrequencyRidge,
 )
-from mlnotes.experiments.protocol import Parameters
+from mlnotes.experiments.papers.protocol import Method, Parameters
 from mlnotes.lrc import MLLRC
 from mlnotes.metrics import ranking_loss
 
@@ -51,49 +53,19 @@ class Search:
     rough: float | None = None
 
 
-@dataclass(frozen=True)
-class Method(protocol.Method):
-    """A method with its search.
-
-    ``scaled`` says whether its features are scaled, and ``parts`` which
-    parts of the protocol it is in.
-    """
-
-    search: Search | None = None
-    scaled: bool = True
-    parts: tuple[str, ...] = ("tables", "curves")
-
-
-def _spread(X: Matrix) -> float:
-    """The mean eigenvalue of ``X'X`` after centring."""
-    (n, d), mean = X.shape, np.asarray(X.mean(axis=0)).ravel()
-    total = row_norms(X, squared=True).sum() - n * mean @ mean
-    return float(total / d) if total > 0 else 1.0
-
-
-def mllrc_weights(X: Matrix, Y: Array, main: float, other: Any) -> Parameters:
-    """ML-LRC's three weights, from multiples of their natural units."""
-    unit = float(np.sqrt(Y.sum(axis=0).mean()))  # a label column's length
-    return {
-        "lambda1": main * _spread(X),
-        "lambda2": other[0] * unit,
-        "lambda3": other[1] * unit,
-    }
-
-
 def _ridge(X: Matrix, Y: Array, main: float, other: None) -> Parameters:
-    return {"penalty": main * _spread(X)}
+    return {"penalty": main * mean_eigenvalue(X)}
 
 
 def _mlls(X: Matrix, Y: Array, main: float, other: float) -> Parameters:
-    beta = main * _spread(X) / len(Y)
+    beta = main * mean_eigenvalue(X) / len(Y)
     return {"alpha": other * beta, "beta": beta}
 
 
 def _lsg21(X: Matrix, Y: Array, main: float, other: float) -> Parameters:
-    chance = 2 * np.sqrt(_spread(X)) * (Y - Y.mean(axis=0)).std()
+    noise = 2 * np.sqrt(mean_eigenvalue(X)) * (Y - Y.mean(axis=0)).std()
     degree = label_similarity(Y, other).sum(axis=1).mean()
-    return {"gamma": float(main * chance / degree) or 1.0, "cutoff": other}
+    return {"gamma": float(main * noise / degree) or 1.0, "cutoff": other}
 
 
 def _mlknn(X: Matrix, Y: Array, main: float, other: float) -> Parameters:
@@ -102,8 +74,6 @@ def _mlknn(X: Matrix, Y: Array, main: float, other: float) -> Parameters:
 
 _PENALTIES = (0.03, 0.1, 0.3, 1, 3, 10)
 _NEIGHBOURS = (5, 10, 15, 20, 30, 50)
-# lambda2 and lambda3, in the units of `mllrc_weights`.
-MLLRC_START = (0.3, 1)
 _MLLRC_SEARCH = Search(
     mllrc_weights,
     _PENALTIES,
@@ -201,18 +171,14 @@ METHODS = {
 
 def tune(method: Method, X: Matrix, Y: Array, seed: int) -> Parameters:
     """The parameters with the least ranking loss on inner folds of X, Y."""
-    search = method.search
-    if search is None:
+    if not (search := method.tuning):
         return {}
     estimator = clone(method.estimator)
     if search.rough:
         estimator.set_params(tol=search.rough)
-    groups = groups_of_equal_rows(X)
-    splitter = KFold(3, shuffle=True, random_state=seed)
-    folds = [
-        (rows_of(groups, train), rows_of(groups, test))
-        for train, test in splitter.split(np.unique(groups))
-    ]
+    folds = group_folds(
+        groups_of_equal_rows(X), 3, np.random.RandomState(seed)
+    )
     folds = folds[:1] if len(Y) >= LARGE else folds
 
     # Each path reads this list as it grows, so X is decomposed only once.

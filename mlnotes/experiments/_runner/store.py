@@ -1,14 +1,15 @@
-"""The finished cells of a run, a line of JSON each, for resuming it."""
+"""The outcomes of a run's jobs, a line of JSON each, for resuming it."""
 
 import json
 import os
-from collections.abc import Callable, Container
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
 from mlnotes._files import atomic
-from mlnotes.experiments.formats import FORMAT, check_format
 
+# The version of this file, and of the results beside it.
+FORMAT = 1
 Record = dict[str, Any]
 
 
@@ -19,6 +20,7 @@ class Store:
         self.path = path
         self.records: dict[str, Record] = {}
         path.parent.mkdir(parents=True, exist_ok=True)
+        path.with_name(".gitignore").write_text("*\n")
         path.touch()
         for line in path.read_bytes().splitlines():
             try:
@@ -39,32 +41,24 @@ class Store:
             os.fsync(file.fileno())
         self.records[key] = json.loads(line)
 
-    def forget(self, unwanted: Callable[[Record], bool]) -> None:
-        """Drop some records, so that their cells run again."""
+    def forget(self, data: Container[str], methods: Container[str]) -> None:
+        """Drop the records of these methods on these data sets."""
         self.records = {
             key: record
             for key, record in self.records.items()
-            if not unwanted(record)
+            if record["dataset"] not in data
+            or record["settings"]["method"] not in methods
         }
         lines = map(json.dumps, self.records.values())
         with atomic(self.path) as file:
             file.write("\n".join(lines).encode())
 
 
-def open_store(
-    folder: Path,
-    name: str,
-    discard: tuple[Container[str], Container[str]] | None = None,
-) -> Store:
-    """A folder's store, less the cells of some (data sets, methods)."""
-    store = Store(folder / ".resume" / f"{name}.jsonl")
-    (folder / ".resume" / ".gitignore").write_text("*\n")
-    if discard is not None:
-        data, methods = discard
-        store.forget(
-            lambda record: (
-                record["dataset"] in data
-                and record["settings"]["method"] in methods
-            )
+def check_format(stored: Any, path: Path) -> None:
+    """Refuse JSON from ``path`` that states a format other than `FORMAT`."""
+    if isinstance(stored, dict) and stored.get("format", FORMAT) != FORMAT:
+        raise ValueError(
+            f"{path} has format {stored['format']!r}, and this version of "
+            f"mlnotes reads format {FORMAT}. Upgrade mlnotes, or use another "
+            "folder."
         )
-    return store

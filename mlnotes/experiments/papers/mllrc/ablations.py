@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, clone
 
 from mlnotes._typing import Array, Matrix
 from mlnotes.baselines import Ridge
-from mlnotes.experiments.protocol import Parameters
+from mlnotes.experiments.papers.protocol import Parameters
 from mlnotes.lrc import MLLRC
 
 

@@ -18,7 +18,7 @@ from typing import IO, Any
 
 import cloudpickle
 
-MLNOTES = Path(__file__).resolve().parents[1]
+MLNOTES = Path(__file__).resolve().parents[2]
 _PYTHON = Path(sysconfig.get_path("stdlib")).resolve()
 _LOCATION = ("__file__", "__path__", "__package__")
 _SET_BY_PYTHON = {*_LOCATION, "__spec__", "__loader__", "__cached__"}

@@ -13,20 +13,21 @@ from mlnotes import datasets, masks
 from mlnotes._labels import as_observed
 from mlnotes._typing import Array
 from mlnotes.baselines.lsg21 import label_similarity
-from mlnotes.experiments.cells import Cell, Runner
-from mlnotes.experiments.data_sources import Source
-from mlnotes.experiments.judging import as_measures, measured
-from mlnotes.experiments.mllrc_methods import (
-    LARGE,
-    METHODS,
-    mllrc_weights,
-    tune,
+from mlnotes.experiments._runner.jobs import Job, Runner
+from mlnotes.experiments.controls import mllrc_weights
+from mlnotes.experiments.papers.mllrc.methods import LARGE, METHODS, tune
+from mlnotes.experiments.papers.protocol import (
+    PaperData,
+    Protocol,
+    feature_kind,
+    scaler_for,
 )
-from mlnotes.experiments.preprocessing import feature_kind, scaler_for
-from mlnotes.experiments.protocol import Protocol
+from mlnotes.experiments.scoring import as_measures, evaluate
 from mlnotes.experiments.trial import Fold, Trial
 
-MEASURES = ("ranking_loss", "one_error", "coverage", "macro_auc")
+MEASURES = as_measures(
+    ["ranking_loss", "one_error", "coverage", "macro_auc"], "predict"
+)
 FOLDS = 5
 RATIOS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 
@@ -35,17 +36,17 @@ _CURVES, _GRAPH = ("scene", "bibtex"), "corel5k"
 _IN_PAPER = ("emotions", "birds", "enron", "scene", "bibtex")
 
 
-def load(name: str, *, progress: bool = False) -> Source:
+def load(name: str, *, progress: bool = False) -> PaperData:
     """A named data set, with its place in the paper."""
     data = datasets.load(name, progress=progress)
     if name in ("image", "image600"):
-        return Source(name, data, "image", stand_in=True)
-    return Source(name, data, name if name in _IN_PAPER else "")
+        return PaperData(name, data, "image", stand_in=True)
+    return PaperData(name, data, name if name in _IN_PAPER else "")
 
 
 def run(
     runner: Runner,
-    sources: Sequence[Source],
+    sources: Sequence[PaperData],
     methods: Sequence[str],
     seeds: Sequence[int],
     quick: bool,
@@ -57,13 +58,13 @@ def run(
     for source in sources:
         everything = source.own or quick
         if everything or source.name != _GRAPH:
-            tables += _cells(source, tabled, seeds, FOLDS, [1.0])
+            tables += _jobs(source, tabled, seeds, FOLDS, [1.0])
         if "mllrc" in methods and (everything or source.name == _GRAPH):
-            graphs.append(Cell(label_links, source, {"method": "mllrc"}))
+            graphs.append(Job.of(label_links, source, method="mllrc"))
         if everything or source.name in _CURVES:
             large = len(source.data.Y) * (1 - 1 / FOLDS) >= LARGE
             # On large data LSG21 alone costs twice as much as the rest.
-            curves += _cells(
+            curves += _jobs(
                 source,
                 [name for name in drawn if not (large and name == "lsg21")],
                 seeds,
@@ -75,23 +76,19 @@ def run(
     runner("curves", curves)
 
 
-def _cells(
-    source: Source,
+def _jobs(
+    source: PaperData,
     methods: Sequence[str],
     seeds: Sequence[int],
     folds: int,
     ratios: Sequence[float],
-) -> list[Cell]:
+) -> list[Job]:
     return [
-        Cell(
-            rank_fold,
-            source,
-            {"method": method, "ratio": ratio, "seed": seed, "fold": fold},
-        )
+        Job.of(rank_fold, source, method=name, ratio=ratio, seed=seed, fold=k)
         for seed in seeds
-        for fold in range(folds)
+        for k in range(folds)
         for ratio in ratios
-        for method in methods
+        for name in methods
     ]
 
 
@@ -122,10 +119,7 @@ def rank_fold(
     # negatives of every label, and easy ones.
     labelled = (outcome.truth == 1).any(axis=1, keepdims=True)
     outcome = replace(outcome, truth=np.where(labelled, outcome.truth, np.nan))
-    return (
-        measured(outcome, as_measures(MEASURES, "predict"))
-        | outcome.model.found_
-    )
+    return evaluate(outcome, MEASURES) | outcome.model.found_
 
 
 class Searched(BaseEstimator):

@@ -15,7 +15,7 @@ from pathlib import PurePath
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple, TypeVar
 
-from mlnotes.experiments import by_value
+from mlnotes.experiments._runner import by_value
 
 _BOOKKEEPING = {"__doc__", "__firstlineno__", "__slotnames__"}
 _BOOKKEEPING |= {"_cloudpickle_submodules"}
@@ -27,6 +27,11 @@ class Fingerprint(NamedTuple):
 
     digest: str
     files: frozenset[str] = frozenset()
+
+    def __or__(self, other: "Fingerprint") -> "Fingerprint":
+        return Fingerprint(
+            self.digest + other.digest, self.files | other.files
+        )
 
 
 def fingerprint(

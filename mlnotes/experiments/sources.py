@@ -1,46 +1,21 @@
-"""The data of an experiment: a named set, a stand-in or a user's file."""
+"""The data of an experiment, from whatever the user gives."""
 
-import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.utils import _safe_indexing
 
 from mlnotes._checks import check_same_rows
 from mlnotes._labels import as_labels
 from mlnotes._typing import Array
 from mlnotes.datasets import Dataset, load
+from mlnotes.experiments._runner.source import Source
 
 _FEWEST_ROWS = 10
-
-
-@dataclass(frozen=True)
-class Source:
-    """A data set, and the published rows to set beside its results.
-
-    ``published`` is the paper's name for those rows, or empty.
-    ``stand_in`` says that the paper's own data was different.
-    """
-
-    name: str
-    data: Dataset
-    published: str = ""
-    stand_in: bool = False
-    own: bool = False
-
-    @cached_property
-    def digest(self) -> str:
-        """A hash of the features and the labels."""
-        digest = hashlib.sha256()
-        for matrix in (self.data.X, self.data.Y):
-            digest.update(repr(matrix.shape).encode())
-            for part in _contents(matrix):
-                digest.update(part.tobytes())
-        return digest.hexdigest()
 
 
 def usable(name: str, data: Dataset) -> Dataset:
@@ -101,25 +76,9 @@ def _as_dataset(given: Any, progress: bool) -> Dataset:
     return replace(given, X=X)
 
 
-def _contents(matrix: Any) -> list[Array]:
-    if isinstance(matrix, pd.DataFrame):
-        kinds = np.array([str(kind) for kind in matrix.dtypes])
-        rows = pd.util.hash_pandas_object(matrix, index=False)
-        return [kinds, rows.to_numpy()]
-    if sparse.issparse(matrix):
-        cells = sparse.csr_array(matrix).sorted_indices().tocoo()
-        return [a.astype(float) for a in (cells.row, cells.col, cells.data)]
-    return [np.asarray(matrix, dtype=float)]
-
-
-def take_rows(X: Any, rows: Array) -> Any:
-    """Some rows of an array, a sparse matrix or a data frame."""
-    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
-
-
 def subset(data: Dataset, rows: Array) -> Dataset:
     """Some rows of a data set."""
-    X, Y = take_rows(data.X, rows), data.Y[rows]
+    X, Y = _safe_indexing(data.X, rows), data.Y[rows]
     return replace(data, X=X, Y=Y, ids=None, n_train=0)
 
 

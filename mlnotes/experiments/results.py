@@ -1,8 +1,7 @@
 """The result of `compare`: means, ranks, tests, tables and the diagram."""
 
 import json
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,17 +11,11 @@ import pandas as pd
 from scipy import stats
 
 from mlnotes._checks import check_choice, check_count, check_share
-from mlnotes.experiments import latex
-from mlnotes.experiments.formats import check_format
-from mlnotes.experiments.timed_process import FINISHED
-from mlnotes.experiments.unknown import AS_ZERO
-
-# What fits on a LaTeX page: characters across, and rows down.
-_MOST_CHARACTERS, _MOST_ROWS = 66, 40
-# LaTeX gives up when too many tables wait for a place.
-_MOST_FLOATS = 12
-# The apostrophe that keeps a spreadsheet from running a name.
-_GUARD = re.compile(r"^'(?=\s*[-=+@])")
+from mlnotes.experiments import report
+from mlnotes.experiments._runner.store import check_format
+from mlnotes.experiments._runner.worker import FINISHED
+from mlnotes.experiments.trial import AS_ZERO
+from mlnotes.tables.cells import FORMULA_GUARD
 
 
 class Test(NamedTuple):
@@ -30,6 +23,42 @@ class Test(NamedTuple):
 
     statistic: float
     pvalue: float
+
+
+def summarise(
+    runs: pd.DataFrame, greater_is_better: Mapping[str, bool], *case: str
+) -> pd.DataFrame:
+    """Average the runs, and rank the methods, for each case and metric.
+
+    ``case`` names the columns that tell cases apart. A method has a mean only
+    if all its runs finished; otherwise it ranks last.
+    """
+    as_zero = runs.reindex(columns=[AS_ZERO])[AS_ZERO].eq(True)
+    long = runs.assign(**{AS_ZERO: as_zero}).melt(
+        [*case, "method", "status", AS_ZERO],
+        list(greater_is_better),
+        var_name="measure",
+        value_name="score",
+    )
+    long["status"] = long.status.mask(long.status == FINISHED)
+    place = [*case, "measure", "method"]
+    groups = long.astype({"score": float}).groupby(place, sort=False)
+    summary = groups.agg(
+        status=("status", "first"),  # the first that is not a gap
+        runs=("score", "count"),
+        mean=("score", "mean"),
+        std=("score", "std"),
+    ).reset_index()
+    summary.loc[summary.status.notna(), ["mean", "std"]] = np.nan
+    summary["status"] = summary.status.fillna(FINISHED)
+    sign = np.where(summary.measure.map(greater_is_better), -1, 1)
+    # Equal results that were summed in another order must still tie.
+    losses = (sign * summary["mean"]).map(lambda x: float(f"{x:.12g}"))
+    losses = losses.groupby([summary[name] for name in place[:-1]])
+    ranks = losses.rank(na_option="bottom")
+    summary["rank"] = ranks.where(losses.transform("count") > 0)
+    summary[AS_ZERO] = groups[AS_ZERO].any().to_numpy()
+    return summary
 
 
 class Comparison:
@@ -81,8 +110,8 @@ class Comparison:
         names = dict.fromkeys(["dataset", "mask", "method"], str)
         gaps = {"keep_default_na": False, "na_values": [""]}
         cells = pd.read_csv(f"{stem}-cells.csv", dtype=names, **gaps)
-        cells = cells.replace(_GUARD, "", regex=True)
-        cells = cells.rename(columns=lambda name: _GUARD.sub("", name))
+        cells = cells.replace(FORMULA_GUARD, "", regex=True)
+        cells = cells.rename(columns=lambda name: FORMULA_GUARD.sub("", name))
         return cls(cells, about["greater_is_better"])
 
     def __repr__(self) -> str:
@@ -98,31 +127,7 @@ class Comparison:
     @cached_property
     def summary(self) -> pd.DataFrame:
         """See the class."""
-        place = ["dataset", "mask", "measure", "method"]
-        as_zero = self.cells.reindex(columns=[AS_ZERO])[AS_ZERO].eq(True)
-        long = self.cells.assign(**{AS_ZERO: as_zero}).melt(
-            ["dataset", "mask", "method", "status", AS_ZERO],
-            list(self.greater_is_better),
-            var_name="measure",
-        )
-        long["status"] = long.status.mask(long.status == FINISHED)
-        groups = long.astype({"value": float}).groupby(place, sort=False)
-        summary = groups.agg(
-            status=("status", "first"),  # the first that is not a gap
-            runs=("value", "count"),
-            mean=("value", "mean"),
-            std=("value", "std"),
-        ).reset_index()
-        summary.loc[summary.status.notna(), ["mean", "std"]] = np.nan
-        summary["status"] = summary.status.fillna(FINISHED)
-        sign = np.where(summary.measure.map(self.greater_is_better), -1, 1)
-        # Equal results that were summed in another order must still tie.
-        cases = (sign * summary["mean"]).map(lambda x: float(f"{x:.12g}"))
-        cases = cases.groupby([summary[name] for name in place[:3]])
-        ranks = cases.rank(na_option="bottom")
-        summary["rank"] = ranks.where(cases.transform("count") > 0)
-        summary[AS_ZERO] = groups[AS_ZERO].any().to_numpy()
-        return summary
+        return summarise(self.cells, self.greater_is_better, "dataset", "mask")
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
@@ -248,68 +253,36 @@ class Comparison:
         check_count(digits, "digits", least=0)
         measures = self.greater_is_better if measure is None else [measure]
         tables = [
-            table
+            self._table(rows, digits)
             for each in measures
             for _, rows in self._rows(each, mask).groupby("mask", sort=False)
-            for table in self._tables(rows, digits)
+            if rows["mean"].notna().any()
         ]
-        for k in range(_MOST_FLOATS, len(tables), _MOST_FLOATS):
-            tables[k] = "\\clearpage\n" + tables[k]
-        tables = tables or ["No measure has a value."]
-        if document:
-            start = r"\documentclass{article}", r"\begin{document}"
-            tables = [*start, *tables, r"\end{document}"]
-        return "\n\n".join(tables) + "\n"
+        return report.to_latex(tables, document=document)
 
-    def _tables(self, rows: pd.DataFrame, digits: int) -> Iterator[str]:
+    def _table(self, rows: pd.DataFrame, digits: int) -> report.Table:
         measure, mask = rows.iloc[0][["measure", "mask"]]
-        higher, valued = self.greater_is_better[measure], rows["mean"].notna()
-        methods = rows.method[valued].unique()
-        methods = [each for each in rows.method.unique() if each in methods]
-        data = list(rows.dataset[valued].unique())
-        absent = sorted({*rows.method} - {*methods})
-        absent += sorted({*rows.dataset} - {*data})
-        caption = latex.escape(
+        higher, marked = self.greater_is_better[measure], _given_zeros(rows)
+        valued = rows.dropna(subset="mean")
+        methods, data = {*valued.method}, {*valued.dataset}
+        absent = sorted({*rows.method} - methods | {*rows.dataset} - data)
+        caption = (
             f"{measure.replace('_', ' ')} ({'higher' if higher else 'lower'} "
             f"is better); mask: {mask}. Mean ± standard deviation over the "
             "runs, with the best in bold, and the mean rank on all data sets."
-            + (f" No figure for {', '.join(absent)}." if absent else "")
+            + f" No figure for {', '.join(absent)}." * bool(absent)
+            + " †: NaN was read as 0." * bool(marked)
         )
-        marked = _given_zeros(rows)
-        caption += r" $\dagger$: NaN was read as 0." if marked else ""
-        shown = rows["mean"].map(lambda x: float(f"{x:.{digits}f}"))
-        best = shown.groupby(rows.dataset).transform(
-            "max" if higher else "min"
-        )
-        text = {
-            (row.method, row.dataset): _figure(row, is_best, digits)
-            for row, is_best in zip(
-                rows.itertuples(), shown == best, strict=True
-            )
-        }
-        rank = self.dataset_ranks(measure, mask).mean()
-        room = _MOST_CHARACTERS - max(map(_width, methods), default=0)
-        each = max([2 * digits + 7, *map(_width, data)]) + 3
-        for columns in _pieces(data, max(room // each, 1)):
-            for some in _pieces(methods, _MOST_ROWS):
-                grid = [["Method", *map(latex.escape, columns), "Rank"]] + [
-                    [
-                        latex.escape(method)
-                        + r"$^\dagger$" * (method in marked),
-                        *(text[method, name] for name in columns),
-                        f"{rank[method]:.2f}",
-                    ]
-                    for method in some
-                ]
-                yield "\n".join(
-                    [
-                        r"\begin{table}[!htbp]",
-                        r"\centering\footnotesize",
-                        rf"\caption{{{caption}}}",
-                        *latex.tabular(grid, "l" + "r" * (len(columns) + 1)),
-                        r"\end{table}",
-                    ]
-                )
+        rows = rows[rows.method.isin(methods) & rows.dataset.isin(data)]
+        text = report.pivot(rows, "method", "dataset", digits)
+        means = rows.pivot(index="method", columns="dataset", values="mean")
+        means = means.reindex_like(text).map(lambda x: round(x, digits))
+        bold = means == (means.max() if higher else means.min())
+        rank = self.dataset_ranks(measure, mask).mean().map("{:.2f}".format)
+        text.insert(len(data), "Rank", rank, allow_duplicates=True)
+        bold.insert(len(data), "Rank", False, allow_duplicates=True)
+        text = text.rename(index={name: f"{name}†" for name in marked})
+        return report.Table(caption, text, bold)
 
     def _rows(self, measure: str | None, mask: str | None) -> pd.DataFrame:
         if measure is None:
@@ -335,22 +308,6 @@ def _given_zeros(summary: pd.DataFrame) -> list[str]:
     """The methods that were given 0 for NaN in some of these rows."""
     marked = summary.reindex(columns=[AS_ZERO])[AS_ZERO].eq(True)
     return list(summary.method[marked].unique())
-
-
-def _figure(row: Any, is_best: bool, digits: int) -> str:
-    if pd.isna(row.mean):
-        return "--" if row.status == FINISHED else row.status
-    mean = f"{row.mean:.{digits}f}"
-    mean = rf"\textbf{{{mean}}}" if is_best else mean
-    return mean if pd.isna(row.std) else rf"{mean} $\pm$ {row.std:.{digits}f}"
-
-
-def _width(name: str) -> int:
-    return len(latex.escape(name))
-
-
-def _pieces(items: list[str], most: int) -> list[list[str]]:
-    return [items[k : k + most] for k in range(0, len(items), most)]
 
 
 def _plain(text: str) -> str:

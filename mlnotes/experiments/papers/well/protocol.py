@@ -13,20 +13,25 @@ from sklearn.preprocessing import FunctionTransformer
 from mlnotes import datasets, masks, metrics
 from mlnotes._labels import as_observed
 from mlnotes._typing import Array
-from mlnotes.experiments.cells import Cell, Runner
-from mlnotes.experiments.data_sources import (
-    Source,
-    commonest_labels,
-    first_rows,
-    subset,
+from mlnotes.experiments._runner.jobs import Job, Runner
+from mlnotes.experiments._runner.worker import FINISHED
+from mlnotes.experiments.papers.protocol import (
+    PaperData,
+    Parameters,
+    Protocol,
+    unit_rows,
 )
-from mlnotes.experiments.preprocessing import unit_rows
-from mlnotes.experiments.protocol import Parameters, Protocol
-from mlnotes.experiments.timed_process import FINISHED
+from mlnotes.experiments.papers.well.methods import BORROW_KEEP_RATE, METHODS
+from mlnotes.experiments.sources import commonest_labels, first_rows, subset
 from mlnotes.experiments.trial import Trial
-from mlnotes.experiments.well_methods import BORROW_KEEP_RATE, METHODS
 
-MEASURES = ("hamming_loss", "row_f1", "label_f1", "micro_f1", "hidden_ap")
+MEASURES = {
+    "hamming_loss": metrics.named_metric("hamming_loss"),
+    "row_f1": metrics.named_metric("samples_f1"),
+    "label_f1": metrics.named_metric("macro_f1"),
+    "micro_f1": metrics.named_metric("micro_f1"),
+    "hidden_ap": metrics.named_metric("hidden_average_precision"),
+}
 RATIOS = (0.2, 0.3, 0.4, 0.5, 0.6)
 
 # The one ratio of the examples and of the sensitivity study.
@@ -43,30 +48,30 @@ _SENSITIVITY = {
 _TMC_ROWS = {3: 560, 4: 330, 5: 90, 6: 20}
 
 
-class Job(NamedTuple):
+class Case(NamedTuple):
     """A method on one mask of one data set."""
 
-    source: Source
+    source: PaperData
     method: str
     ratio: float
     seed: int
 
-    def cell(self, parameters: Parameters, **more: Any) -> Cell:
-        """The cell that runs it with these parameters."""
+    def job(self, parameters: Parameters, **more: Any) -> Job:
+        """The job that runs it with these parameters."""
         mask = {"method": self.method, "ratio": self.ratio, "seed": self.seed}
         settings = mask | {"parameters": parameters} | more
-        return Cell(complete_mask, self.source, settings)
+        return Job.of(complete_mask, self.source, **settings)
 
 
-def load(name: str, *, progress: bool = False) -> Source:
+def load(name: str, *, progress: bool = False) -> PaperData:
     """A named data set, cut to the size that the paper used."""
     if name == "digits":
-        return Source(name, datasets.make_digit_pictures(random_state=0))
+        return PaperData(name, datasets.make_digit_pictures(random_state=0))
     data = datasets.load(name, progress=progress)
     if name == "yeast":
-        return Source(name, first_rows(data, 1500), "yeast")
+        return PaperData(name, first_rows(data, 1500), "yeast")
     if name not in ("tmc2007_500", "corel5k"):
-        return Source(name, data)
+        return PaperData(name, data)
     data = commonest_labels(data, 15)
     counts, rng = data.Y.sum(axis=1), np.random.default_rng(0)
     if name == "corel5k":  # the mask hides nothing from a lone label
@@ -75,12 +80,12 @@ def load(name: str, *, progress: bool = False) -> Source:
         paper, groups = "tmc", [(counts == k, n) for k, n in _TMC_ROWS.items()]
     rows = [rng.permutation(np.flatnonzero(fit))[:n] for fit, n in groups]
     data = subset(data, np.sort(np.concatenate(rows)))
-    return Source(name, data, paper, stand_in=True)
+    return PaperData(name, data, paper, stand_in=True)
 
 
 def run(
     runner: Runner,
-    sources: Sequence[Source],
+    sources: Sequence[PaperData],
     methods: Sequence[str],
     seeds: Sequence[int],
     quick: bool,
@@ -90,78 +95,78 @@ def run(
     tabled = [s for s in sources if s.name != "digits" or s.own]
     ratios = RATIOS[::4] if quick else RATIOS
     tables = [
-        Job(source, method, ratio, seed)
+        Case(source, method, ratio, seed)
         for seed, source, ratio, method in product(
             seeds, tabled, ratios, methods
         )
     ]
     examples = [
-        Job(source, method, _STUDY_RATIO, seeds[0])
+        Case(source, method, _STUDY_RATIO, seeds[0])
         for source, method in product(pictures, methods)
     ]
     chosen = _tune(runner, tables + examples, seeds[0], quick)
-    for part, jobs, more in (
+    for part, cases, more in (
         ("tables", tables, {}),
         ("examples", examples, {"examples": _EXAMPLE_ROWS}),
     ):
-        plain = [job for job in jobs if job.method not in BORROW_KEEP_RATE]
-        runner(part, [job.cell(chosen[_id(job)], **more) for job in plain])
-        borrowers = [job for job in jobs if job.method in BORROW_KEEP_RATE]
+        plain = [case for case in cases if case.method not in BORROW_KEEP_RATE]
+        runner(part, [case.job(chosen[_id(case)], **more) for case in plain])
+        borrowers = [case for case in cases if case.method in BORROW_KEEP_RATE]
         runner(part, _with_keep_rates(runner, borrowers, more))
     if "well" in methods and tabled:
-        job = Job(tabled[0], "well", _STUDY_RATIO, seeds[0])
-        _study_sensitivity(runner, job, quick)
+        case = Case(tabled[0], "well", _STUDY_RATIO, seeds[0])
+        _study_sensitivity(runner, case, quick)
 
 
-def _id(job: Job) -> tuple[str, str, float]:
-    return job.source.name, job.method, job.ratio
+def _id(case: Case) -> tuple[str, str, float]:
+    return case.source.name, case.method, case.ratio
 
 
 def _tune(
-    runner: Runner, jobs: list[Job], seed: int, quick: bool
+    runner: Runner, cases: list[Case], seed: int, quick: bool
 ) -> dict[tuple[str, str, float], Parameters]:
     """Choose from each pool by the true Hamming loss, on the first mask."""
     trials = [
-        (job, parameters)
-        for job in jobs
-        for parameters in METHODS[job.method].pool[:: 4 if quick else 1]
-        if job.seed == seed
+        (case, parameters)
+        for case in cases
+        for parameters in METHODS[case.method].tuning[:: 4 if quick else 1]
+        if case.seed == seed
     ]
-    rows = runner("tuning", [job.cell(each) for job, each in trials])
-    # If no trial finished, the first is used, and its cells say why not.
+    rows = runner("tuning", [case.job(each) for case, each in trials])
+    # If no trial finished, the first is used, and its runs say why not.
     losses = [row.get("hamming_loss", np.inf) for row in rows]
     chosen: dict[tuple[str, str, float], Parameters] = defaultdict(dict)
     for k in np.argsort(losses, kind="stable")[::-1]:
-        job, parameters = trials[k]
-        chosen[_id(job)] = parameters
+        case, parameters = trials[k]
+        chosen[_id(case)] = parameters
     return chosen
 
 
 def _with_keep_rates(
-    runner: Runner, jobs: list[Job], more: dict[str, Any]
-) -> list[Cell]:
-    """Cells with the completer's keep rate. Without one they will fail."""
-    lenders = [job._replace(method="completer") for job in jobs]
-    rows = runner("keep rates", [job.cell({}, **more) for job in lenders])
+    runner: Runner, cases: list[Case], more: dict[str, Any]
+) -> list[Job]:
+    """Jobs with the completer's keep rate. Without one they will fail."""
+    lenders = [case._replace(method="completer") for case in cases]
+    rows = runner("keep rates", [case.job({}, **more) for case in lenders])
     lacking = "none, as the completer did not finish"
     return [
-        job.cell({"keep_rate": row.get("keep_rate", lacking)}, **more)
-        for job, row in zip(jobs, rows, strict=True)
+        case.job({"keep_rate": row.get("keep_rate", lacking)}, **more)
+        for case, row in zip(cases, rows, strict=True)
     ]
 
 
-def _study_sensitivity(runner: Runner, job: Job, quick: bool) -> None:
+def _study_sensitivity(runner: Runner, case: Case, quick: bool) -> None:
     """Vary one setting at a time about the default."""
-    (default,) = runner("sensitivity", [job.cell({})])
+    (default,) = runner("sensitivity", [case.job({})])
     if default["status"] != FINISHED:
         return
-    width, cells = default["width"], []
+    width, jobs = default["width"], []
     for name, values in _SENSITIVITY.items():
         for value in values[:: 4 if quick else 1]:
             changed = {name: value * width if name == "width" else value}
             parameters = {"width": width} | changed
-            cells.append(job.cell(parameters, varied=[name, value]))
-    runner("sensitivity", cells)
+            jobs.append(case.job(parameters, varied=[name, value]))
+    runner("sensitivity", jobs)
 
 
 def weak_labels(Y: Array, ratio: float, random_state: int) -> Array:
@@ -197,12 +202,12 @@ def complete_mask(
     scores, F = outcome.scores, outcome.predictions
 
     added = (observed == 0) & (F == 1)
+    inputs = {"scores": scores, "predictions": F, "observed": observed}
     found = {
-        "hamming_loss": metrics.hamming_loss(Y, F),
-        "row_f1": metrics.f1(Y, F, "samples"),
-        "label_f1": metrics.f1(Y, F, "macro"),
-        "micro_f1": metrics.f1(Y, F, "micro"),
-        "hidden_ap": metrics.hidden_average_precision(Y, scores, observed),
+        name: metric.function(Y, *map(inputs.get, metric.needs))
+        for name, metric in MEASURES.items()
+    }
+    found |= {
         "added": int(added.sum()),
         "added_rightly": int(np.sum(added & (Y == 1))),
         "removed": int(np.sum((observed == 1) & (F == 0))),

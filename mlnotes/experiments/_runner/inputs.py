@@ -1,17 +1,21 @@
-"""What only running a cell reveals: its files, and the modules it imports.
+"""What only running a job reveals: its files, and the modules it imports.
 
-A cell's record lists them, and is reused while they are unchanged.
+A job's record lists them, and is reused while they are unchanged.
 """
 
+import hashlib
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
+from importlib.util import source_from_cache
 from typing import Any
 
-from mlnotes.experiments import by_value, opened_files
-from mlnotes.experiments.fingerprint import fingerprint
-from mlnotes.experiments.store import Record
+from mlnotes.experiments._runner import by_value
+from mlnotes.experiments._runner.by_value import is_installed
+from mlnotes.experiments._runner.fingerprint import fingerprint
+from mlnotes.experiments._runner.store import Record
 
 
 class Inputs:
@@ -19,7 +23,7 @@ class Inputs:
 
     def __init__(self) -> None:
         own = self._own = by_value.own_modules()
-        self._file = cache(opened_files.digest)
+        self._file = cache(file_digest)
         self._module = cache(lambda name: fingerprint(own[name], own))
         self._real = cache(os.path.realpath)
         self._module_at = {
@@ -67,7 +71,7 @@ class Inputs:
             "files": {
                 path: digest
                 for path, digest in files.items()
-                if digest != opened_files.WRITTEN
+                if digest != WRITTEN
             },
             "modules": {name: self._module(name).digest for name in sent},
         }
@@ -97,3 +101,63 @@ def _after(modules: list[Any], call: Callable[[], Any]) -> Any:
 
 def _refuse(cause: str) -> None:
     raise TypeError(f"It cannot be sent to another process: {cause}")
+
+
+WRITTEN = "written"
+_SYSTEM = ("/dev/", "/proc/", "/sys/")
+
+
+def file_digest(path: str) -> str:
+    """A hash of a file, or of the names in a folder; empty if it is absent."""
+    try:
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()[:24]
+        names = sorted(set(os.listdir(path)) - {"__pycache__"})
+    except (OSError, ValueError):
+        return ""
+    return hashlib.sha256(ascii(names).encode()).hexdigest()[:24]
+
+
+def watch_files(report: Callable[[str, str], None]) -> None:
+    """From now on, report the first use that Python makes of each path.
+
+    ``report`` gets the path and its `file_digest`, or `WRITTEN` if this
+    process made it. The files of libraries and of the system are left out.
+    """
+    seen = set()
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in ("open", "os.listdir", "os.scandir", "os.mkdir"):
+            return
+        path = _path(arguments[0])
+        if path is None or path in seen:
+            return
+        seen.add(path)  # first, since `file_digest` comes here again
+        whole = os.path.abspath(path)
+        if whole in sys.path or whole.startswith(_SYSTEM):
+            return
+        writes = os.O_CREAT | os.O_WRONLY
+        if event == "os.mkdir":
+            if not os.path.exists(path) and not is_installed(whole):
+                report(path, WRITTEN)
+            else:
+                seen.discard(path)
+        elif not is_installed(whole):
+            made = event == "open" and arguments[2] & writes
+            report(path, WRITTEN if made else file_digest(path))
+
+    sys.addaudithook(hook)
+
+
+def _path(given: Any) -> str | None:
+    """As it was given, but compiled Python stands for its source."""
+    if isinstance(given, int):
+        return None
+    path = os.path.normpath(os.fsdecode(given or "."))
+    if "__pycache__" not in path:
+        return path
+    try:
+        return source_from_cache(path)
+    except ValueError:
+        return None

@@ -17,13 +17,15 @@ from functools import cache
 from importlib.metadata import version
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
-import cloudpickle
 import psutil
 
 from mlnotes import __version__
-from mlnotes.experiments import by_value, opened_files
+from mlnotes._processes import ProcessFamily
+from mlnotes.experiments._runner import by_value
+from mlnotes.experiments._runner.inputs import watch_files
+from mlnotes.experiments._runner.store import Record
 
 FINISHED, NOT_FINISHED, FAILED = "finished", "not finished", "failed"
 
@@ -34,29 +36,18 @@ _idle: SimpleQueue["_Worker"] = SimpleQueue()
 _expected_code = ""
 
 
-class Request(NamedTuple):
-    """A pickled call.
+def call_with_limit(call: bytes, limit: float, owner: str = "") -> Record:
+    """Run the pickled ``call()`` on one thread, for ``limit`` CPU seconds.
 
-    A process that has used files may hold on to their contents, so from then
-    on it serves only requests with the same ``owner``.
-    """
-
-    pickled: bytes
-    owner: str = ""
-
-
-def call_with_limit(
-    call: Callable[[], Any] | Request, limit: float
-) -> dict[str, Any]:
-    """Run ``call()`` on one thread, for ``limit`` CPU seconds.
+    A process that has read files may hold on to their contents, so from then
+    on it serves only calls with the same ``owner``.
 
     Returns its ``status``, ``result``, ``cpu_seconds``, a ``message`` with
     any error or warnings, the ``versions`` of the packages, and the ``files``
-    that the process has used, as `opened_files.watch` reports them.
+    that the process has used, as `inputs.watch_files` reports them.
     """
-    if not isinstance(call, Request):
-        call = Request(cloudpickle.dumps(call))
-    worker = _take_worker(call.owner)
+    worker = _take_worker(owner)
+    worker.owner = owner
     try:
         outcome = worker.run(call, limit) | {"files": dict(worker.files)}
     except BaseException:
@@ -65,11 +56,6 @@ def call_with_limit(
     if worker.process.poll() is None:
         _idle.put(worker)
     return outcome
-
-
-def mlnotes_version(outcome: dict[str, Any]) -> str:
-    """The version of mlnotes that gave an outcome of `call_with_limit`."""
-    return outcome["versions"].partition("mlnotes ")[2].partition(";")[0]
 
 
 def stop_idle_workers() -> None:
@@ -102,15 +88,15 @@ class _Worker:
     def __init__(self) -> None:
         environment = os.environ | dict.fromkeys(_THREADS, "1")
         environment["PYTHONPATH"] = os.pathsep.join(map(str, sys.path))
-        process: Any = subprocess.Popen(
+        self.process = psutil.Popen(
             [sys.executable, "-P", "-c", f"import {__name__} as w; w.serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
             start_new_session=True,  # Ctrl-C is for the parent to handle
         )
-        self.process = process
-        self.replies = _listen(process.stdout, lambda: None)
+        self.family = ProcessFamily(self.process)
+        self.replies = _listen(self.process.stdout, lambda: None)
         self.owner = ""
         self.files: dict[str, str] = {}
 
@@ -118,18 +104,16 @@ class _Worker:
         alive = self.process.poll() is None
         return alive and (owner == self.owner or not self.files)
 
-    def run(self, request: Request, limit: float) -> dict[str, Any]:
-        self.owner = request.owner
+    def run(self, call: bytes, limit: float) -> Record:
         with suppress(BrokenPipeError):
-            _send(request.pickled, self.process.stdin)
+            _send(call, self.process.stdin)
         reply = self._reply(None)  # "started": imports are not timed
-        family = self._family()
-        cpu, began, used = _cpu_seconds(family), time.monotonic(), 0.0
+        cpu, began, used = self.family.usage()[0], time.monotonic(), 0.0
         while reply == "started":
             try:
                 reply = self._reply(timeout=0.1)
             except Empty:
-                used = max(used, _cpu_seconds(family) - cpu)
+                used = self.family.usage()[0] - cpu
                 waited = time.monotonic() - began
                 if used > limit or waited > _PATIENCE * limit:
                     self.stop()
@@ -151,26 +135,10 @@ class _Worker:
         return reply
 
     def stop(self) -> None:
-        for process in self._family():
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+        self.family.kill()
         self.process.wait()
         with suppress(OSError):
             self.process.stdin.close()
-
-    def _family(self) -> list[psutil.Process]:
-        # On Windows a virtual environment's python is only a launcher.
-        with suppress(psutil.NoSuchProcess):
-            if self.process.poll() is None:
-                parent = psutil.Process(self.process.pid)
-                return [*parent.children(recursive=True), parent]
-        return []
-
-
-def _cpu_seconds(processes: list[psutil.Process]) -> float:
-    with suppress(psutil.NoSuchProcess):
-        return sum(sum(each.cpu_times()[:2]) for each in processes)
-    return 0.0
 
 
 def serve() -> None:
@@ -183,7 +151,7 @@ def serve() -> None:
     os.dup2(2, 1)  # a stray print must not end up among the replies
     requests = _listen(incoming, lambda: os._exit(0))
     _versions()  # what this reads is no input of a call
-    opened_files.watch(lambda *file: _send(file, replies))
+    watch_files(lambda *file: _send(file, replies))
     while (request := requests.get()) is not None:
         by_value.forget_modules()
         began = time.process_time()
@@ -204,14 +172,13 @@ def serve() -> None:
 
 def _outcome(
     status: str, used: float, message: str, result: Any = None
-) -> dict[str, Any]:
+) -> Record:
     return {
         "status": status,
         "result": result or {},
         "cpu_seconds": round(used, 3),
         "message": message,
         "versions": _versions(),
-        "files": {},
     }
 
 

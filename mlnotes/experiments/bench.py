@@ -1,6 +1,5 @@
 """Compare any estimators on any data, under any masks."""
 
-import json
 import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,28 +19,35 @@ from sklearn.base import clone
 
 from mlnotes._checks import check_choice, check_count
 from mlnotes._typing import Array
-from mlnotes.experiments.by_value import own_modules
-from mlnotes.experiments.cells import TIME_LIMIT, Cell, Runner, check_limits
-from mlnotes.experiments.comparison import Comparison
-from mlnotes.experiments.data_sources import Source, as_sources
-from mlnotes.experiments.fingerprint import fingerprint
-from mlnotes.experiments.formats import FORMAT, read_settings
-from mlnotes.experiments.habits import MASKS
-from mlnotes.experiments.judging import as_measures, judge
-from mlnotes.experiments.preprocessing import feature_kind
-from mlnotes.experiments.replacement import keep_copy
-from mlnotes.experiments.result_files import write_files
-from mlnotes.experiments.store import open_store
-from mlnotes.experiments.timed_process import FINISHED
-from mlnotes.experiments.trial import EqualRowsTogether, Fold, Mask, Trial
+from mlnotes.experiments._runner.by_value import own_modules
+from mlnotes.experiments._runner.fingerprint import fingerprint
+from mlnotes.experiments._runner.jobs import (
+    TIME_LIMIT,
+    Job,
+    Runner,
+    check_limits,
+)
+from mlnotes.experiments._runner.source import Source
+from mlnotes.experiments._runner.worker import FINISHED
+from mlnotes.experiments.results import Comparison
+from mlnotes.experiments.run_files import RunFiles
+from mlnotes.experiments.scoring import as_measures, run_trial
+from mlnotes.experiments.sources import as_sources
+from mlnotes.experiments.trial import (
+    AS_ZERO,
+    EqualRowsTogether,
+    Fold,
+    Mask,
+    Trial,
+)
 from mlnotes.experiments.tuned import for_run
-from mlnotes.experiments.unknown import AS_ZERO
-from mlnotes.features.table import TableFeatures
+from mlnotes.features.table import TableFeatures, is_numeric
+from mlnotes.masks import MASKS
 
-_FILES = ["cells.csv", "summary.csv", "ranks.csv", "tables.tex", "run.json"]
+_FILES = ["cells.csv", "summary.csv", "ranks.csv", "tables.tex"]
 _FIRST = ["dataset", "mask", "method", "seed", "fold", "status"]
 _LAST = [AS_ZERO, "cpu_seconds", "message"]
-_RESERVED = {*_FIRST, *_LAST, "part", "versions", "cell", "measure", "value"}
+_RESERVED = {*_FIRST, *_LAST, "part", "versions", "cell", "measure", "score"}
 
 
 def compare(
@@ -158,16 +164,15 @@ def compare(
     shared = hashed([measures, cv, preprocess, cut, tell_keep_rate, task])
     of_estimator = {k: hashed(v) for k, v in estimators.items()}
     of_mask = {k: hashed(v) for k, v in masks.items()}
-    cells = []
+    batch = []
     for source in sources:
-        transformer = preprocess
+        X, transformer = source.data.X, preprocess
         if isinstance(preprocess, str):
-            transformer = (
-                None if _is_numeric(source.data.X) else TableFeatures()
-            )
+            transformer = None if is_numeric(X) else TableFeatures()
         # What the data's own hash leaves out.
-        columns = list(getattr(source.data.X, "columns", []))
-        of_data = hashed([source.data.n_train, columns]).digest
+        of_data = hashed(
+            [source.data.n_train, list(getattr(X, "columns", []))]
+        )
         for mask, seed in product(masks, seeds):
             splits = enumerate(_splits(source, task, cv, seed))
             for (fold, split), method in product(splits, estimators):
@@ -180,46 +185,34 @@ def compare(
                     tell_keep_rate=tell_keep_rate,
                 )
                 place = dict(mask=mask, method=method, seed=seed, fold=fold)
-                parts = shared, of_estimator[method], of_mask[mask]
-                code = "".join(part.digest for part in parts) + of_data
-                files = frozenset().union(*(part.files for part in parts))
-                run = partial(judge, trial, measures, cut)
-                cells.append(Cell(run, source, place, code, files))
+                code = shared | of_estimator[method] | of_mask[mask] | of_data
+                run = partial(run_trial, trial, measures, cut)
+                batch.append(Job(run, source, place, code))
 
-    names = [source.name for source in sources]
-    with TemporaryDirectory() if out is None else nullcontext(out) as where:
-        folder = Path(where).expanduser()
-        paths = [folder / f"{name}-{end}" for end in _FILES]
-        read_settings(paths[-1])  # files of a later format must stay
-        if paths[0].exists() and not open_store(folder, name).records:
-            keep_copy(paths, folder)  # they are all that is left of their run
-        store = open_store(
-            folder, name, (names, estimators) if fresh else None
-        )
+    with TemporaryDirectory() if out is None else nullcontext(out) as folder:
+        files = RunFiles(Path(folder, name).expanduser(), *_FILES)
+        store = files.store(name)
+        if files.paths["cells.csv"].exists() and not store.records:
+            files.keep_copy()  # they are all that is left of their run
+        if fresh:
+            store.forget([source.name for source in sources], estimators)
         with Runner(store, time_limit, jobs, progress) as runner:
-            rows = pd.DataFrame(runner(name, cells))
-    table = rows.reindex(columns=[*_FIRST, *measures, *_LAST])
-    table[AS_ZERO] = table[AS_ZERO].eq(True)
-    result = Comparison(
-        table,
-        {key: bool(each.greater_is_better) for key, each in measures.items()},
-    )
+            rows = runner(name, batch)
+    cells = pd.DataFrame(rows).reindex(columns=[*_FIRST, *measures, *_LAST])
+    cells[AS_ZERO] = cells[AS_ZERO].eq(True)
+    directions = {k: bool(v.greater_is_better) for k, v in measures.items()}
+    result = Comparison(cells, directions)
     result.reused = runner.reused
-    _report_failures(result.cells)
+    _report_failures(cells)
     if out is not None:
         settings = {"task": task, "cut": cut, "tell_keep_rate": tell_keep_rate}
         settings |= {"cv": repr(cv)[:200], "time_limit": time_limit}
-        settings["versions"] = sorted(set(rows.versions))
-        result.paths = paths
-        _write(result, sources, settings)
+        settings["greater_is_better"] = directions
+        settings["data"] = {source.name: source.digest for source in sources}
+        frames = [cells, result.summary, result.ranks.reset_index()]
+        contents = [*frames, result.to_latex(document=True)]
+        result.paths = files.write(contents, settings, rows)
     return result
-
-
-def _is_numeric(X: Any) -> bool:
-    """Whether X holds only numbers, with no gap."""
-    if isinstance(X, pd.DataFrame):
-        return X.select_dtypes(["number", "bool"]).dropna().shape == X.shape
-    return feature_kind(X) != "mixed"
 
 
 def _as_estimators(given: Any) -> dict[str, Any]:
@@ -313,20 +306,3 @@ def _report_failures(cells: pd.DataFrame) -> None:
             *(method, len(rows), sum(cells.method == method)),
             *rows.iloc[0][["dataset", "message"]],
         )
-
-
-def _write(
-    result: Comparison, sources: list[Source], settings: dict[str, Any]
-) -> None:
-    about = {
-        "format": FORMAT,
-        **settings,
-        "greater_is_better": result.greater_is_better,
-        "data": {source.name: source.digest for source in sources},
-        "cells": result.cells.status.value_counts().to_dict(),
-        "cpu_seconds": round(result.cells.cpu_seconds.sum()),
-    }
-    contents = [result.cells, result.summary, result.ranks.reset_index()]
-    contents += [result.to_latex(document=True)]
-    contents += [json.dumps(about, indent=2) + "\n"]
-    write_files(dict(zip(result.paths, contents, strict=True)))

@@ -1,31 +1,22 @@
-"""The methods of the WELL paper, and the pools that they are tuned from."""
+"""The methods of the WELL paper, and the pools that they are tuned from.
 
-from dataclasses import dataclass
+As in the paper, the member of a pool with the least Hamming loss *on the
+ground truth* is used, which favours the methods that have one.
+"""
+
 from itertools import product
 from typing import Any
 
 from mlnotes import baselines
 from mlnotes.completion import LabelCompleter
-from mlnotes.experiments import protocol
 from mlnotes.experiments.controls import Control
-from mlnotes.experiments.protocol import Parameters
-from mlnotes.experiments.well_rivals import (
+from mlnotes.experiments.papers.protocol import Method, Parameters
+from mlnotes.experiments.papers.well.rivals import (
     InSampleElkanNoto,
     OwnNeighbourMLkNN,
     SelfTrainingSVM,
 )
 from mlnotes.well import WELL
-
-
-@dataclass(frozen=True)
-class Method(protocol.Method):
-    """A method with its pool of parameters.
-
-    As in the paper, the member of ``pool`` with the least Hamming loss *on
-    the ground truth* is used, which favours those methods.
-    """
-
-    pool: tuple[Parameters, ...] = ()
 
 
 def _pool(**values: Any) -> tuple[Parameters, ...]:

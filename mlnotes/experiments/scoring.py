@@ -1,9 +1,7 @@
 """Measure the outcome of a trial, by the same rules for every estimator."""
 
-import re
 import warnings
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +11,7 @@ from sklearn.exceptions import UndefinedMetricWarning
 from mlnotes import masks, metrics
 from mlnotes._checks import check_choice
 from mlnotes._typing import Array
-from mlnotes.experiments.trial import Outcome, Trial, apart
-from mlnotes.experiments.unknown import AS_ZERO
+from mlnotes.experiments.trial import AS_ZERO, Outcome, Trial, independent_seed
 from mlnotes.metrics import Measure
 from mlnotes.regression.threshold import share_threshold
 
@@ -22,7 +19,6 @@ DEFAULT_MEASURES = {
     "predict": ("ranking_loss", "average_precision", "micro_f1"),
     "complete": ("hidden_average_precision", "micro_f1", "hamming_loss"),
 }
-_WITH_OBSERVED = ("scores", "observed")
 
 
 def as_measures(given: Any, task: str) -> dict[str, Measure]:
@@ -51,64 +47,53 @@ def _as_measure(measure: Any, task: str) -> Measure:
             choices = "scores", "predictions", "observed"
             check_choice(each, "each of a measure's needs", choices)
         return measure
-    if callable(measure):
-        # The package's own functions know their direction and their input.
-        function = getattr(measure, "func", measure)
-        name = getattr(function, "__name__", "")
-        if name.endswith("_at_k") or function is not getattr(metrics, name, 0):
-            if name.endswith(("_loss", "_error")):
-                raise ValueError(
-                    f"{name} looks like a loss, and a plain function is taken "
-                    "to be better when greater. Give it as metrics.Measure("
-                    f"{name}, greater_is_better=False)."
-                )
-            return Measure(measure)
+    if not callable(measure):
+        if measure == "hidden_average_precision" and task != "complete":
+            raise ValueError('hidden_average_precision needs task="complete".')
+        return metrics.named_metric(measure)
+    # The package's own functions know their direction and their input.
+    function = getattr(measure, "func", measure)
+    name = getattr(function, "__name__", "")
+    if function is getattr(metrics, name, 0) and not name.endswith("_at_k"):
         known = _as_measure("micro_f1" if name == "f1" else name, task)
         return known._replace(function=measure)
-    if measure == "hidden_average_precision":
-        if task != "complete":
-            raise ValueError('hidden_average_precision needs task="complete".')
-        return Measure(metrics.hidden_average_precision, True, _WITH_OBSERVED)
-    if k := re.fullmatch(r"propensity_precision_at_([1-9]\d*)", str(measure)):
-        function = partial(_propensity_precision, k=int(k[1]))
-        return Measure(function, True, _WITH_OBSERVED)
-    also = "hidden_average_precision", "propensity_precision_at_3"
-    return metrics.named_measure(measure, also)
+    if name.endswith(("_loss", "_error")):
+        raise ValueError(
+            f"{name} looks like a loss, and a plain function is taken to be "
+            f"better when greater. Give it as metrics.Measure({name}, "
+            "greater_is_better=False)."
+        )
+    return Measure(measure)
 
 
-def _propensity_precision(
-    Y: Array, scores: Array, observed: Array, k: int
-) -> float:
-    propensities = masks.propensities(observed)
-    return metrics.propensity_precision_at_k(Y, scores, propensities, k)
-
-
-def judge(
+def run_trial(
     trial: Trial, measures: Mapping[str, Measure], cut: str, X: Any, Y: Array
 ) -> dict[str, float]:
     """Run a trial and return its measures, and whether NaN was read as 0."""
-    np.random.seed(apart(trial.seed))  # noqa: NPY002  for code without a seed
+    np.random.seed(independent_seed(trial.seed))  # noqa: NPY002  for code without a seed
     outcome = trial.run(X, Y)
-    return measured(outcome, measures, cut) | {
-        AS_ZERO: outcome.unknown_as_zero
-    }
+    found = evaluate(outcome, measures, cut)
+    return found | {AS_ZERO: outcome.unknown_as_zero}
 
 
-def measured(
+def evaluate(
     outcome: Outcome, measures: Mapping[str, Measure], cut: str = "own"
 ) -> dict[str, float]:
     """The measures of an outcome."""
     inputs = {
         "scores": lambda: outcome.scores,
-        "predictions": lambda: decisions(outcome, cut),
+        "predictions": lambda: predicted_labels(outcome, cut),
         "observed": lambda: outcome.observed,
+        "propensities": lambda: masks.propensities(outcome.observed),
     }
     found = {}
     for name, (function, _, needs) in measures.items():
         truth = outcome.truth
-        if outcome.completes and "observed" in needs:
+        if outcome.completes and {"observed", "propensities"} & set(needs):
             # A cell that is known to be absent is no candidate either.
-            truth = np.where(_settled(outcome) & (truth == 0), np.nan, truth)
+            truth = np.where(
+                _given_entries(outcome) & (truth == 0), np.nan, truth
+            )
         arguments = [inputs[each]() for each in needs]
         with warnings.catch_warnings():
             # A fold often lacks a rare label. What has no value is NaN.
@@ -117,22 +102,22 @@ def measured(
     return found
 
 
-def decisions(outcome: Outcome, cut: str) -> Array:
+def predicted_labels(outcome: Outcome, cut: str) -> Array:
     """The 0/1 matrix to judge. Completing changes no cell that was given."""
     if not outcome.completes:
         if cut == "own":
             return outcome.predictions
         return _best(outcome.scores, float(np.nanmean(outcome.complete)))
-    F, open_cells = np.nan_to_num(outcome.observed), ~_settled(outcome)
+    F, is_open = np.nan_to_num(outcome.observed), ~_given_entries(outcome)
     if cut == "own":
-        F[open_cells] = outcome.predictions[open_cells]
-    elif (open_cells := open_cells & ~np.isnan(outcome.truth)).any():
-        share = outcome.truth[open_cells].mean()
-        F[open_cells] = _best(outcome.scores[open_cells], share)
+        F[is_open] = outcome.predictions[is_open]
+    elif (is_open := is_open & ~np.isnan(outcome.truth)).any():
+        share = outcome.truth[is_open].mean()
+        F[is_open] = _best(outcome.scores[is_open], share)
     return F
 
 
-def _settled(outcome: Outcome) -> Array:
+def _given_entries(outcome: Outcome) -> Array:
     """The observed labels; and the 0s, if the mask only made cells unknown."""
     observed, truth = outcome.observed, outcome.truth
     marked = np.any(np.isnan(observed) & ~np.isnan(truth))

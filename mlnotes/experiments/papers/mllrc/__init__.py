@@ -1,0 +1,1 @@
+"""ML-LRC's `protocol`, its `methods` and their `ablations`."""

@@ -1,0 +1,1 @@
+"""WELL's `protocol`, its `methods` and three `rivals` as it ran them."""
