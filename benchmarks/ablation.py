@@ -18,13 +18,13 @@ from benchmarks.harness import Row, write_results
 from mlnotes import LabelCompleter, masks, metrics
 from mlnotes.completion import (
     amount,
-    cooccurrence,
-    from_features,
-    habits,
-    how_many,
-    keep_rate,
+    evidence,
+    hidden_counts,
+    mechanisms,
     model,
 )
+from mlnotes.completion.ranking import cooccurrence, features
+from mlnotes.regression import keep_rate
 
 Change = AbstractContextManager[Any]
 # On these, an incautious guess does harm.
@@ -36,12 +36,12 @@ MASKS = cases.HABITS | {
 
 def without_input(name: str) -> Change:
     """Zero one input of the stack."""
-    whole = from_features._inputs
+    whole = features._inputs
 
-    def inputs(*arguments: Any) -> from_features.Inputs:
+    def inputs(*arguments: Any) -> features.Inputs:
         return [(k, (k != name) * values) for k, values in whole(*arguments)]
 
-    return patch.object(from_features, "_inputs", inputs)
+    return patch.object(features, "_inputs", inputs)
 
 
 def without_score(name: str) -> Change:
@@ -60,7 +60,7 @@ CHANGES: dict[str, Callable[[], Change]] = {
     "nothing": nullcontext,
     **{
         f"stack: {name}": partial(without_input, name)
-        for name in from_features.PRIOR
+        for name in features.PRIOR
         if "name" not in name and name != "constant"
     },
     **{
@@ -70,12 +70,18 @@ CHANGES: dict[str, Callable[[], Change]] = {
     "label totals": lambda: patch.object(
         amount, "label_factors", lambda cells, targets, slack: 1.0
     ),
-    "quota": lambda: patch.object(habits, "keeps_a_quota", lambda *_: False),
-    "quota's margin": lambda: patch.object(habits, "QUOTA_MARGIN", 1.0),
-    "quota's excess": lambda: patch.object(
-        how_many.Quota, "__call__", lambda _, shown, z: shown.clip(1) * 1.0
+    "quota": lambda: patch.object(
+        evidence.Evidence, "suggests_a_quota", lambda *_: False
     ),
-    "slight long tail": lambda: patch.dict(habits.TAIL_ODDS, {None: 1.0}),
+    "quota's margin": lambda: patch.object(evidence, "QUOTA_MARGIN", 1.0),
+    "quota's excess": lambda: patch.object(
+        hidden_counts.QuotaCounts,
+        "__call__",
+        lambda _, shown, z: shown.clip(1) * 1.0,
+    ),
+    "slight long tail": lambda: patch.object(
+        mechanisms.Auto, "tail_odds", 1.0
+    ),
     "lost rows": lambda: patch.object(
         amount, "loss_explains", lambda *_: False
     ),

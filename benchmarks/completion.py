@@ -17,10 +17,10 @@ from benchmarks.harness import Row, write_results
 from mlnotes import LabelCompleter, baselines, datasets, masks, metrics
 from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._typing import Array, Matrix
-from mlnotes.baselines._weak import hidden_posterior
-from mlnotes.completion.decisions import Calibration, as_decisions, questions
+from mlnotes.completion.calibration import Calibration, as_decisions, questions
 from mlnotes.experiments.papers.published import published
 from mlnotes.features.scaling import Scaler
+from mlnotes.regression.keep_rate import hidden_posterior
 from mlnotes.regression.kernels import rbf, squared_distances
 from mlnotes.regression.leave_one_out import CholeskyPath, left_out_scores
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
         optim,
         splits,
     )
-    from mlnotes.completion import LabelCompleter
+    from mlnotes.completion.estimator import LabelCompleter
     from mlnotes.lrc import MLLRC, MLLRCCV
     from mlnotes.well import WELL
 
@@ -43,7 +43,7 @@ _HOMES = {
     "MLLRC": "lrc",
     "MLLRCCV": "lrc",
     "WELL": "well",
-    "LabelCompleter": "completion",
+    "LabelCompleter": "completion.estimator",
 }
 
 _legacy.install()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from mlnotes._checks import check_label_limit, require_memory
+from mlnotes._checks import check_label_limit, check_weight, require_memory
 from mlnotes._typing import Array, Matrix, MatrixLike
 
 _FORMAT = (
@@ -190,3 +190,16 @@ def find_bad_label(
         cause = "is -1 and other cells are 0, so either could mean unknown"
         return int(minus.argmax()), cause
     return None
+
+
+def keep_rate_for(per_row: float, Y: Matrix, keyword: str) -> float:
+    """The keep rate of the CSR labels Y, if a row truly has so many."""
+    check_weight(per_row, keyword, positive=True)
+    shown, c = Y.nnz / Y.shape[0], Y.shape[1]
+    if not shown - 0.005 <= per_row <= c:  # it is printed to two decimals
+        raise ValueError(
+            f"{keyword}= counts the labels that are there too, so it must be "
+            f"from {shown:.2f}, the mean now, to {c:,}, the number of labels; "
+            f"got {per_row:g}."
+        )
+    return min(shown / per_row, 1.0)

@@ -5,43 +5,43 @@ the finder here supplies one that hands out the names from their new homes.
 """
 
 import sys
+from functools import partial
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-# Under "mlnotes.": each old module, and where each of its names is now.
-MOVED: dict[str, dict[str, str]] = {
+# Under "mlnotes.": each old module, and its new name or that of each class.
+MOVED: dict[str, str | dict[str, str]] = {
+    # Release 0.1.0
     "completion.bases": {
         "KernelBasis": "_legacy.kernel_basis.UnorderedKernelBasis",
-        "WordBasis": "completion.design_matrix.WordBasis",
+        "WordBasis": "completion.ranking.design_matrix.WordBasis",
     },
-    "completion.chance": {"Chance": "_legacy.completer.Chance"},
-    "completion.clues": {"Clues": "_legacy.completer.Clues"},
-    "completion.counts": {
-        "IndependentLoss": "_legacy.completer.IndependentLoss",
-        "Quota": "_legacy.completer.Quota",
-    },
-    "completion.recipe": {"Recipe": "_legacy.completer.Recipe"},
+    "completion.chance": "_legacy.completer",
+    "completion.clues": "_legacy.completer",
+    "completion.counts": "_legacy.completer",
+    "completion.recipe": "_legacy.completer",
     "completion.scaling": {"Scaling": "_legacy.scalers.CompleterScaler"},
     "lrc.scaling": {"Scaler": "_legacy.scalers.TunedScaler"},
-    "lrc.statistics": {"Statistics": "regression.statistics.Statistics"},
+    "lrc.statistics": "regression.statistics",
     "datasets.table": {},
-    "datasets.table.features": {
-        "TableFeatures": "features.table.TableFeatures"
+    "datasets.table.features": "features.table",
+    "datasets.table.text": "features.text",
+    "experiments.output": "experiments.papers.reproduction",
+    # Release 0.2.0
+    "completion.cooccurrence": "completion.ranking.cooccurrence",
+    "completion.decisions": "completion.calibration",
+    "completion.design_matrix": "completion.ranking.design_matrix",
+    "completion.from_features": "completion.ranking.features",
+    "completion.how_many": {
+        "IndependentLoss": "completion.hidden_counts.IndependentCounts",
+        "Quota": "completion.hidden_counts.QuotaCounts",
     },
-    "datasets.table.text": {
-        "TextWeights": "features.text.TextWeights",
-        "_whole": "features.text._whole",
-        "split_pieces": "features.text.split_pieces",
-    },
-    "experiments.output": {
-        "Reproduction": "experiments.papers.reproduction.Reproduction"
-    },
-    "experiments.result_files": {
-        "Reproduction": "experiments.papers.reproduction.Reproduction"
-    },
-    "experiments.comparison": {"Comparison": "experiments.results.Comparison"},
+    "completion.items": "completion.ranking.items",
+    "completion.untagged": {"Untagged": "completion.empty_rows.Backlog"},
+    "experiments.comparison": "experiments.results",
+    "experiments.result_files": "experiments.papers.reproduction",
 }
 
 
@@ -60,7 +60,12 @@ class _MovedModules:
 
     @staticmethod
     def exec_module(module: ModuleType) -> None:
-        for name, path in MOVED[module.__name__.partition(".")[2]].items():
+        moved = MOVED[module.__name__.partition(".")[2]]
+        if isinstance(moved, str):
+            new = import_module(f"mlnotes.{moved}")
+            vars(module)["__getattr__"] = partial(getattr, new)
+            return
+        for name, path in moved.items():
             home, _, new_name = f"mlnotes.{path}".rpartition(".")
             setattr(module, name, getattr(import_module(home), new_name))
 

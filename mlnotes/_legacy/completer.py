@@ -9,10 +9,10 @@ import numpy as np
 from scipy.special import expit, logit
 
 from mlnotes._typing import Array, Matrix
-from mlnotes.completion.design_matrix import Rows
-from mlnotes.completion.items import Items
 from mlnotes.completion.probabilities import as_probability
-from mlnotes.completion.which_label import softmax
+from mlnotes.completion.ranking.design_matrix import Rows
+from mlnotes.completion.ranking.items import Items
+from mlnotes.completion.ranking.softmax import softmax
 
 
 class Describer:

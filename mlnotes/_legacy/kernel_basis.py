@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlnotes._typing import Array
-from mlnotes.completion.design_matrix import KernelBasis
+from mlnotes.completion.ranking.design_matrix import KernelBasis
 
 
 class UnorderedKernelBasis(KernelBasis):

@@ -23,6 +23,19 @@ def upgrade(estimator: Any) -> None:
         estimator._used = np.arange(estimator._n_labels)
     if hasattr(estimator, "_recipe"):
         _upgrade_completer(vars(estimator))
+    amount = getattr(getattr(estimator, "_model", None), "amount", None)
+    if hasattr(amount, "habit"):
+        _upgrade_amount(vars(amount))
+
+
+def _upgrade_amount(state: dict[str, Any]) -> None:
+    """Release 0.2.0 had strings for the mechanism and the empty rows."""
+    mechanisms = import_module("mlnotes.completion.mechanisms").MECHANISMS
+    kinds = import_module("mlnotes.completion.empty_rows").KINDS
+    # Once fitted, "by-label" scores as "independent" does.
+    habit, old = state.pop("habit"), state["untagged"]
+    state["mechanism"] = mechanisms.get(habit, mechanisms["independent"])()
+    state["untagged"] = kinds[old.kind](old.factors, old.certainty)
 
 
 def _upgrade_completer(state: dict[str, Any]) -> None:

@@ -1,39 +1,12 @@
 """What the baselines that complete their training labels share."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mlnotes._base import Completer
 from mlnotes._checks import check_share
 from mlnotes._typing import Array, MatrixLike
+from mlnotes.regression.keep_rate import hidden_posterior
 from mlnotes.regression.known_cells import known_mean
-
-
-def hidden_posterior(g: ArrayLike, keep_rate: ArrayLike) -> Array:
-    """The probability that a cell which is not observed hides a label.
-
-    It is ``(1 - r) / r * g / (1 - g)``, capped at 1, if every true label
-    is observed with the same probability r. With r = 1 nothing is hidden.
-
-    Parameters
-    ----------
-    g : array-like
-        The probability that each cell is observed; clipped to [0, 1].
-    keep_rate : float or array-like
-        r, above 0 and at most 1. It is broadcast against g.
-
-    Examples
-    --------
-    >>> hidden_posterior([0.0, 0.2, 0.6], 0.5)
-    array([0.  , 0.25, 1.  ])
-    """
-    g, r = np.clip(g, 0.0, 1.0), np.asarray(keep_rate, dtype=float)
-    if not ((r > 0) & (r <= 1)).all():
-        raise ValueError(
-            f"keep_rate must be above 0 and at most 1, got {keep_rate!r}."
-        )
-    hidden, unobserved = (1 - r) / r * g, 1 - g
-    return hidden / np.maximum(np.maximum(unobserved, hidden), 1e-300)
 
 
 class WeakLabelClassifier(Completer):

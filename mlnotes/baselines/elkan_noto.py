@@ -14,7 +14,8 @@ from mlnotes._checks import check_count, check_share
 from mlnotes._typing import Array, MatrixLike, Seed
 from mlnotes._unknown import condition_on_absences
 from mlnotes.baselines._svm import KernelClassifier, fit_svm, held_out_folds
-from mlnotes.baselines._weak import WeakLabelClassifier, hidden_posterior
+from mlnotes.baselines._weak import WeakLabelClassifier
+from mlnotes.regression.keep_rate import hidden_posterior
 
 
 def _fit_log_odds(

@@ -13,8 +13,9 @@ from mlnotes import metrics
 from mlnotes._checks import check_choice, check_share
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 from mlnotes.baselines._regularised import ROUGH, RegularisedLinear
-from mlnotes.baselines._weak import WeakLabelClassifier, hidden_posterior
+from mlnotes.baselines._weak import WeakLabelClassifier
 from mlnotes.optim import Result
+from mlnotes.regression.keep_rate import hidden_posterior
 from mlnotes.regression.low_rank import (
     largest_penalty,
     low_rank_objective,

@@ -5,23 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mlnotes.cli import reading
-from mlnotes.cli.flags import keep_abbreviations
-
-# Those of `completion.habits`, which takes too long to import for --help.
-_HABITS = [
-    "auto",
-    "independent",
-    "quota",
-    "never-last",
-    "one-forgotten",
-    "long-tail",
-    "stopped",
-]
-_ABBREVIATIONS = {
-    "--method": ["--m"],
-    "--encoding": ["--e"],
-    "--decimal": ["--dec", "--deci"],
-}
+from mlnotes.completion.mechanisms import MECHANISMS
 
 
 def add_complete(subparsers: Any) -> argparse.ArgumentParser:
@@ -139,9 +123,9 @@ def add_complete(subparsers: Any) -> argparse.ArgumentParser:
     )
     missing.add_argument(
         "--missingness",
-        choices=_HABITS,
-        metavar="HABIT",
-        help=f"how tags were left out: {', '.join(_HABITS)}",
+        choices=MECHANISMS,
+        metavar="HOW",
+        help=f"how tags were left out: {', '.join(MECHANISMS)}",
     )
     missing.add_argument(
         "--untagged",
@@ -162,7 +146,6 @@ def add_complete(subparsers: Any) -> argparse.ArgumentParser:
         help="the same as --zeros absent",
     )
     reading.add_reading_options(parser)
-    keep_abbreviations(parser, _ABBREVIATIONS)
     return parser
 
 

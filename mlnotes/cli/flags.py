@@ -1,7 +1,6 @@
 """The library's messages name keywords; the command's name its flags."""
 
 import argparse
-import copy
 import re
 
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
@@ -10,16 +9,6 @@ _QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 def flag_of(keyword: str) -> str:
     """Return the flag that stands for a keyword."""
     return "-o" if keyword == "output" else "--" + keyword.replace("_", "-")
-
-
-def keep_abbreviations(
-    parser: argparse.ArgumentParser, abbreviations: dict[str, list[str]]
-) -> None:
-    """Accept what scripts may have typed before newer flags began alike."""
-    for flag, short in abbreviations.items():
-        alias = copy.copy(parser._option_string_actions[flag])
-        alias.option_strings, alias.help = short, argparse.SUPPRESS
-        parser._add_action(alias)
 
 
 def with_flags(message: str, args: argparse.Namespace) -> str:

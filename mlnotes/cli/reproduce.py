@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from mlnotes.cli import reading
-from mlnotes.cli.flags import keep_abbreviations
 
 # A first look at a run; the files have every measure.
 _HEADLINES = {"mllrc": "ranking_loss", "well": "hamming_loss"}
@@ -63,7 +62,6 @@ def add_parser(subparsers: Any) -> None:
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler to use")
     add("--quiet", action="store_true", help="show no progress bar")
     reading.add_reading_options(parser)
-    keep_abbreviations(parser, {"--methods": ["--m"]})
     parser.set_defaults(run=run)
 
 

@@ -1,6 +1,7 @@
 """Check the arguments of `LabelCompleter`, and read them as assumptions."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,28 @@ from mlnotes._checks import (
     check_choice,
     check_rates,
     check_share,
-    check_weight,
 )
+from mlnotes._labels import keep_rate_for
 from mlnotes._typing import Array, Matrix, MatrixLike
-from mlnotes.completion.habits import HABITS, Assumptions
+from mlnotes.completion.mechanisms import MECHANISMS, ByLabel, Mechanism
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """What the user says about the missing labels.
+
+    ``rate`` is the share of all true labels that is observed, if it is given.
+    ``untagged`` is "auto", "backlog" or "checked".
+    """
+
+    mechanism: Mechanism
+    rate: float | None
+    untagged: str
+
+    @property
+    def fixes_amount(self) -> bool:
+        """Whether no keep rate is left to guess."""
+        return self.mechanism.fixes_amount or self.rate is not None
 
 
 def names_of(
@@ -52,14 +71,13 @@ def assumptions(
         untagged = "checked"  # whoever said no has looked at the row
     rate = _given_rate(params["keep_rate"], params["labels_per_row"], Y)
     if isinstance(missingness, str):
-        check_choice(missingness, "missingness", ["auto", *HABITS])
+        check_choice(missingness, "missingness", MECHANISMS)
         if (missingness, params["untagged"]) == ("stopped", "checked"):
             raise ValueError(
                 "With missingness=stopped, only the items without a tag lack "
                 "any, so untagged=checked leaves nothing to find."
             )
-        habit = None if missingness == "auto" else missingness
-        return Assumptions(habit, rate, None, untagged)
+        return Assumptions(MECHANISMS[missingness](), rate, untagged)
     if rate is not None:
         raise ValueError(
             "A rate for each label already says how many are missing: leave "
@@ -70,7 +88,7 @@ def assumptions(
     if isinstance(missingness, Mapping):
         missingness = _in_order(missingness, names)
     rates = check_rates(missingness, Y.shape[1], "missingness")
-    return Assumptions("by-label", None, rates[used], untagged)
+    return Assumptions(ByLabel(rates[used]), None, untagged)
 
 
 def _in_order(rates: Mapping[str, float], names: list[str] | None) -> list:
@@ -95,12 +113,4 @@ def _given_rate(rate: Any, per_row: Any, Y: Matrix) -> float | None:
         return float(rate)
     if per_row is None:
         return None
-    check_weight(per_row, "labels_per_row", positive=True)
-    shown, c = Y.nnz / Y.shape[0], Y.shape[1]
-    if not shown - 0.005 <= per_row <= c:
-        raise ValueError(
-            f"labels_per_row is {per_row:g}, but it must lie between the "
-            f"{shown:.2f} labels that a row already shows on average and "
-            f"the {c} that exist."
-        )
-    return min(shown / per_row, 1.0) or None
+    return keep_rate_for(per_row, Y, "labels_per_row") or None

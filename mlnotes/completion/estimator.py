@@ -1,11 +1,13 @@
 """The scikit-learn estimator."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm.auto import tqdm
 
@@ -27,15 +29,15 @@ from mlnotes._labels import (
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 from mlnotes._unknown import Cells, condition_on_absences
 from mlnotes.completion import model
-from mlnotes.completion.arguments import assumptions, names_of
-from mlnotes.completion.cooccurrence import FEWEST_LINKED
+from mlnotes.completion.arguments import Assumptions, assumptions, names_of
+from mlnotes.completion.calibration import Calibration, as_decisions, questions
 from mlnotes.completion.copies import originals, share_labels
-from mlnotes.completion.decisions import Calibration, as_decisions, questions
-from mlnotes.completion.habits import Assumptions
-from mlnotes.completion.items import Describer, Items, has_texts
-from mlnotes.completion.probabilities import best_cut_off
+from mlnotes.completion.ranking.cooccurrence import FEWEST_LINKED
+from mlnotes.completion.ranking.items import Describer, Items, has_texts
 from mlnotes.completion.self_check import backlog_check, hide_one_check
 from mlnotes.features.embeddings import Encoder
+from mlnotes.features.table import is_numeric
+from mlnotes.regression.threshold import best_f1_threshold
 
 
 class _Labels(NamedTuple):
@@ -240,7 +242,7 @@ class LabelCompleter(Completer):
         absent = cells.known_absent(self.zeros, used)
         absent[answers[:, used].nonzero()] = False
         params = self.get_params(deep=False)
-        told = assumptions(params, entered[kept], absent[kept], names, used)
+        assumed = assumptions(params, entered[kept], absent[kept], names, used)
 
         names = names and [names[j] for j in used]
         describer = Describer(names, self.encoder, self.verbose)
@@ -251,13 +253,15 @@ class LabelCompleter(Completer):
         )
         items = describer.fit_transform(_rows(X, labels.distinct))
         items = items if len(labels.distinct) == n else describer.transform(X)
-        scores = self._complete(items, labels, told)
+        scores = self._complete(items, labels, assumed)
 
         self._featureless, self._describer = featureless, describer
         self._remember_labels(y, c)
         self._label_names, self._used = columns, used
         self.scores_ = with_unused_labels(scores, used, c)
-        self.threshold_ = best_cut_off(scores if kept.all() else scores[kept])
+        self.threshold_ = best_f1_threshold(
+            scores if kept.all() else scores[kept]
+        )
         self.transduction_ = (self.scores_ > self.threshold_).astype(int)
         return self
 
@@ -277,7 +281,7 @@ class LabelCompleter(Completer):
         return questions(self.scores_, n)
 
     def _complete(
-        self, items: Items, labels: _Labels, told: Assumptions
+        self, items: Items, labels: _Labels, assumed: Assumptions
     ) -> Array:
         """Fit the model, set what it found, and return the probabilities."""
         rng = np.random.default_rng(self.random_state)
@@ -285,7 +289,9 @@ class LabelCompleter(Completer):
         entered = labels.entered[rows]
         is_whole = len(rows) == len(labels.kept)
         shown = np.diff(entered.indptr)
-        tagged = (shown > 0) | (told.untagged == "checked") | (not shown.any())
+        tagged = (
+            (shown > 0) | (assumed.untagged == "checked") | (not shown.any())
+        )
         steps = 2 + bool(self.self_check) + bool(answers.nnz)
         with tqdm(
             total=steps, desc="Completing", disable=not self.verbose
@@ -296,17 +302,18 @@ class LabelCompleter(Completer):
             bar.update()
             self.self_check_ = None
             if self.self_check:
-                apart = np.random.default_rng(self.random_state)
+                other = np.random.default_rng(self.random_state)
+                refit = partial(
+                    model.fit, training, assumed=assumed, rng=other
+                )
                 self.self_check_ = hide_one_check(
-                    lambda Y: model.fit(training, _observed(Y), told, apart)[
-                        2
-                    ],
+                    lambda Y: refit(_observed(Y))[2],
                     entered,
                     self.random_state,
                     groups=training.groups,
                 )
                 bar.update()
-            self._model, g, scores = model.fit(training, entered, told, rng)
+            self._model, g, scores = model.fit(training, entered, assumed, rng)
             if not is_whole:
                 scores = self._for_all_rows(scores, items, labels)
             condition_on_absences(scores, labels.absent)
@@ -316,16 +323,16 @@ class LabelCompleter(Completer):
             bar.update()
             self._calibration: Calibration | None = None
             self.missing_: tuple[int, int] | None = None
-            self.keep_rate_ = told.rate or float(
+            self.keep_rate_ = assumed.rate or float(
                 labels.entered.nnz / scores.sum(axis=1)[labels.kept].sum()
                 if entered.nnz
                 else 1
             )
-            self.amount_ = "given" if told.fixes_amount else "guessed"
+            self.amount_ = "given" if assumed.fixes_amount else "guessed"
             if answers.nnz:
                 scores = self._review(training, items, labels, scores, rng)
                 bar.update()
-        self.missingness_ = self._model.amount.habit
+        self.missingness_ = self._model.amount.mechanism.name
         self.untagged_ = self._model.amount.untagged.kind
         self.n_untagged_ = int(np.sum(np.diff(labels.entered.indptr) == 0))
         return scores
@@ -449,9 +456,7 @@ class LabelCompleter(Completer):
         if is_list and any(isinstance(cell, str) for cell in X):
             X = pd.DataFrame({"text": pd.array(list(X), dtype="string")})
         if reset:
-            is_table = isinstance(X, pd.DataFrame) and (
-                X.shape != X.select_dtypes(["number", "bool"]).dropna().shape
-            )
+            is_table = isinstance(X, pd.DataFrame) and not is_numeric(X)
         else:
             is_table = self._describer.table is not None
         if not is_table:
@@ -466,8 +471,8 @@ class LabelCompleter(Completer):
 
 
 def _rows(X: Any, rows: Array) -> Any:
-    """Some rows of a matrix or a data frame, in order; X itself if all."""
-    return X if len(rows) == X.shape[0] else getattr(X, "iloc", X)[rows]
+    """Some rows of X, in order, without a copy if they are all."""
+    return X if len(rows) == X.shape[0] else _safe_indexing(X, rows)
 
 
 def _observed(Y: MatrixLike) -> Matrix:

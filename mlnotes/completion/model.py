@@ -7,14 +7,15 @@ import numpy as np
 from mlnotes._blocks import row_blocks
 from mlnotes._typing import Array, Matrix
 from mlnotes.completion.amount import Amount, fit_amount
-from mlnotes.completion.cooccurrence import PRIOR, Cooccurrence, Sums
+from mlnotes.completion.arguments import Assumptions
 from mlnotes.completion.copies import share_labels
-from mlnotes.completion.cross_fitting import make_examples
-from mlnotes.completion.design_matrix import Design
-from mlnotes.completion.from_features import Stack
-from mlnotes.completion.habits import Assumptions
-from mlnotes.completion.items import Items
-from mlnotes.completion.which_label import fit_softmax, softmax
+from mlnotes.completion.evidence import Evidence
+from mlnotes.completion.ranking.cooccurrence import PRIOR, Cooccurrence, Sums
+from mlnotes.completion.ranking.cross_fitting import make_examples
+from mlnotes.completion.ranking.design_matrix import Design
+from mlnotes.completion.ranking.features import Stack
+from mlnotes.completion.ranking.items import Items
+from mlnotes.completion.ranking.softmax import fit_softmax, softmax
 
 
 class Training:
@@ -39,7 +40,7 @@ class Training:
         groups[self.tagged] = self.designs[0].groups
         return groups
 
-    def chances(
+    def fit_features(
         self, Y: Matrix, rng: np.random.Generator
     ) -> tuple[Stack, Array]:
         """Fit step 1, and return it with g for every row."""
@@ -77,13 +78,14 @@ class Model:
         ``entered`` counts each row's labels without the accepted ones.
         """
         choice = which_label(self.tables, self.weights, Y, g)
-        return self.amount.probabilities(g, Y, choice, entered)
+        entered = np.diff(Y.indptr) if entered is None else entered
+        return self.amount.probabilities(g, Y, *choice, entered)
 
 
 def fit(
     training: Training,
     Y: Matrix,
-    told: Assumptions,
+    assumed: Assumptions,
     rng: np.random.Generator,
 ) -> tuple[Model, Array, Array]:
     """Return the model, and g and the probability for every cell of Y.
@@ -91,14 +93,14 @@ def fit(
     Y is a float32 CSR array of the observed labels.
     """
     # Step 1: the chance of being observed, from the features.
-    stack, g = training.chances(Y, rng)
+    stack, g = training.fit_features(Y, rng)
 
     # Steps 2 and 3: which label would be the missing one.
     tagged = training.tagged
-    shown, chances = (Y, g) if tagged.all() else (Y[tagged], g[tagged])
-    sums = Sums.of(shown, chances)
+    shown, g_tagged = (Y, g) if tagged.all() else (Y[tagged], g[tagged])
+    sums = Sums.of(shown, g_tagged)
     groups = training.designs[0].groups
-    examples = make_examples(shown, chances, sums, groups, rng)
+    examples = make_examples(shown, g_tagged, sums, groups, rng)
     # An example that shows nothing cannot tell what shown labels are worth.
     asked = examples.held_out & examples.shown.any(axis=1)
     weights = fit_softmax(
@@ -108,13 +110,23 @@ def fit(
         np.array([*PRIOR.values()]),
     ).solution.astype(np.float32)
     tables = Cooccurrence(sums)
-    choice = which_label(tables, weights, Y, g)
+    q, log_total = which_label(tables, weights, Y, g)
 
-    # Steps 4 to 6: how many are missing, from each row and in all.
-    z = np.tensordot(weights, examples.scores, 1)
-    amount = fit_amount(Y, g, tagged, choice, examples, z, told, rng)
-    model = Model(stack, tables, weights, amount)
-    P = amount.probabilities(g, Y, choice)
+    # How many are missing, from each row and in all.
+    evidence = Evidence(
+        Y=Y,
+        g=g,
+        tagged=tagged,
+        q=q[tagged],
+        log_total=log_total[tagged],
+        examples=examples,
+        z=np.tensordot(weights, examples.scores, 1),
+        least=int(assumed.untagged != "checked"),
+        rate=assumed.rate,
+        rng=rng,
+    )
+    model = Model(stack, tables, weights, fit_amount(evidence, assumed))
+    P = model.amount.probabilities(g, Y, q, log_total, np.diff(Y.indptr))
     share_labels(P, Y, training.groups)
     return model, g, P
 
@@ -126,7 +138,7 @@ def learn_more(
 
     Accepted labels are no fair sample, so they do not change the amount.
     """
-    stack, g = training.chances(Y, rng)
+    stack, g = training.fit_features(Y, rng)
     sums = Sums.of(Y[training.tagged], g[training.tagged])
     return replace(model, stack=stack, tables=Cooccurrence(sums)), g
 

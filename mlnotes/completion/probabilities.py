@@ -1,4 +1,4 @@
-"""From "which" and "how many" to probabilities, and from those to labels."""
+"""From expected numbers of hidden labels to probabilities."""
 
 import numpy as np
 
@@ -53,23 +53,3 @@ def label_factors(expected: Array, targets: Array, slack: Array) -> Array:
         )
         factors *= (targets + slack) / (totals + slack)
     return factors
-
-
-def best_cut_off(scores: Array) -> float:
-    """The cut-off with the best expected micro-F1, if the scores are right.
-
-    Adding a cell raises F1 if its probability exceeds half of that F1, so
-    the cut-off is 1/2 when nothing is missing, and lower when much is.
-
-    Examples
-    --------
-    >>> best_cut_off(np.array([[1.0, 0.25, 0.25]]))
-    0.4
-    """
-    cut_off, expected_true = 0.5, max(scores.sum(), 1e-12)
-    likely = scores[scores > 0.1]
-    for _ in range(5):
-        chosen = likely[likely > cut_off]
-        if len(chosen):
-            cut_off = max(chosen.sum() / (len(chosen) + expected_true), 0.1)
-    return float(cut_off)

@@ -19,16 +19,16 @@ from mlnotes._labels import as_labels, as_observed
 from mlnotes._typing import Array, Matrix, MatrixLike
 from mlnotes._unknown import Cells, condition_on_absences
 from mlnotes.baselines import Ridge
-from mlnotes.baselines._weak import hidden_posterior
-from mlnotes.completion.probabilities import best_cut_off
 from mlnotes.experiments.papers.protocol import Parameters
 from mlnotes.lrc import MLLRC
+from mlnotes.regression.keep_rate import hidden_posterior
 from mlnotes.regression.kernels import rbf, squared_distances
 from mlnotes.regression.leave_one_out import (
     CholeskyPath,
     RidgePath,
     left_out_scores,
 )
+from mlnotes.regression.threshold import best_f1_threshold
 from mlnotes.regression.zero_diagonal import zero_diagonal_regression
 
 # lambda2 and lambda3, in the units of `mllrc_weights`.
@@ -146,7 +146,7 @@ class Control(BaseEstimator):
         P[~tagged] = np.clip(g[~tagged] / self.keep_rate, 0, 1)
         self.probabilities_ = condition_on_absences(P, absent)
         self.scores_ = np.where(absent, g.min(initial=0), g)
-        self.threshold_ = best_cut_off(self.probabilities_[tagged])
+        self.threshold_ = best_f1_threshold(self.probabilities_[tagged])
         self.transduction_ = 1 * (self.probabilities_ > self.threshold_)
         return self
 

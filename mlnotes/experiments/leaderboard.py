@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 
 from mlnotes import baselines, datasets
-from mlnotes.completion import LabelCompleter
+from mlnotes.completion.estimator import LabelCompleter
 from mlnotes.datasets import Dataset
 from mlnotes.experiments import controls
 from mlnotes.experiments.bench import compare

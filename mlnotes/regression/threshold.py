@@ -50,3 +50,23 @@ def share_threshold(scores: Array, share: float) -> float:
     passed = scores.size - np.concatenate([[0], counts.cumsum()])
     nearest = np.argmin(abs(passed - share * scores.size))
     return float(np.concatenate(between)[nearest])
+
+
+def best_f1_threshold(scores: Array) -> float:
+    """The cut-off with the best expected micro-F1, if the scores are right.
+
+    Adding a cell raises F1 if its probability exceeds half of that F1, so
+    the cut-off is 1/2 when nothing is missing, and lower when much is.
+
+    Examples
+    --------
+    >>> best_f1_threshold(np.array([[1.0, 0.25, 0.25]]))
+    0.4
+    """
+    cut_off, expected_true = 0.5, max(scores.sum(), 1e-12)
+    likely = scores[scores > 0.1]
+    for _ in range(5):
+        chosen = likely[likely > cut_off]
+        if len(chosen):
+            cut_off = max(chosen.sum() / (len(chosen) + expected_true), 0.1)
+    return float(cut_off)

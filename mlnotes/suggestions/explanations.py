@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from mlnotes.completion.habits import HABITS
-from mlnotes.completion.keep_rate import FEWEST
+from mlnotes.completion.mechanisms import MECHANISMS
 from mlnotes.completion.self_check import SelfCheck
+from mlnotes.regression.keep_rate import FEWEST
 from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.methods import METHODS, Completion
 from mlnotes.suggestions.zeros import Zeros
@@ -88,13 +88,11 @@ def assumptions(completion: Completion) -> list[str]:
     found = _zeros(completion.zeros) if completion.zeros else []
     if model is None:
         return found
-    habit = model.missingness_
+    how = MECHANISMS[model.missingness_].description
     source = (
         "as given" if options.missingness else "missingness= names another"
     )
-    found.append(
-        f"Assumed: {HABITS[habit].replace('label', 'tag')} ({source})."
-    )
+    found.append(f"Assumed: {how.replace('label', 'tag')} ({source}).")
     n = model.n_untagged_
     if completion.zeros and not completion.are_new:
         if blank := min(completion.zeros.blank, n):

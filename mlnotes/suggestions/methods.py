@@ -10,11 +10,11 @@ from scipy import sparse
 from mlnotes._blocks import row_blocks
 from mlnotes._checks import check_choice
 from mlnotes._typing import Array, Matrix
-from mlnotes.completion import LabelCompleter
-from mlnotes.completion.probabilities import best_cut_off
+from mlnotes.completion.estimator import LabelCompleter
 from mlnotes.completion.self_check import SelfCheck, hide_one_check
 from mlnotes.features import TableFeatures
 from mlnotes.lrc import MLLRCCV
+from mlnotes.regression.threshold import best_f1_threshold
 from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.limits import advising_fewer_tags, check_tags
 from mlnotes.suggestions.zeros import Zeros, read_zeros
@@ -171,7 +171,9 @@ def complete(
     if model:
         is_f1 = options.threshold == "f1"
         cut = (
-            best_cut_off(scores) if is_f1 else float(options.threshold or 0.5)
+            best_f1_threshold(scores)
+            if is_f1
+            else float(options.threshold or 0.5)
         )
     blocks = [
         sparse.csr_array(

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlnotes._blocks import row_blocks
 from mlnotes._typing import Array
-from mlnotes.completion.decisions import questions
+from mlnotes.completion.calibration import questions
 from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.methods import Completion
 

@@ -16,8 +16,8 @@ from mlnotes.baselines import (
     WELLMinus,
 )
 from mlnotes.baselines._svm import held_out_folds
-from mlnotes.baselines._weak import hidden_posterior
 from mlnotes.baselines.iterative_svm import grow_negatives, reliable_negatives
+from mlnotes.regression.keep_rate import hidden_posterior
 from mlnotes.well import WELL
 
 

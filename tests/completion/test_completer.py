@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mlnotes import LabelCompleter, datasets, masks, metrics
 from mlnotes._blocks import row_blocks
-from mlnotes.completion import design_matrix
+from mlnotes.completion.ranking import design_matrix
 
 MASKS = [masks.keep_per_row, masks.keep_at_random]
 

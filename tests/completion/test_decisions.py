@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from mlnotes import LabelCompleter, masks
-from mlnotes.completion.decisions import Calibration, as_decisions, questions
+from mlnotes.completion.calibration import Calibration, as_decisions, questions
 
 
 @pytest.fixture(scope="module")

@@ -11,19 +11,19 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from mlnotes import datasets
-from mlnotes.completion import (
+from mlnotes.completion import probabilities
+from mlnotes.completion.ranking import (
     cooccurrence,
     design_matrix,
-    from_features,
-    keep_rate,
-    probabilities,
 )
-from mlnotes.completion.cooccurrence import PRIOR, Cooccurrence, Sums
-from mlnotes.completion.cross_fitting import make_examples
-from mlnotes.completion.from_features import Stack
-from mlnotes.completion.items import Items
-from mlnotes.completion.which_label import fit_softmax
+from mlnotes.completion.ranking import features as from_features
+from mlnotes.completion.ranking.cooccurrence import PRIOR, Cooccurrence, Sums
+from mlnotes.completion.ranking.cross_fitting import make_examples
+from mlnotes.completion.ranking.features import Stack
+from mlnotes.completion.ranking.items import Items
+from mlnotes.completion.ranking.softmax import fit_softmax
 from mlnotes.optim import newton
+from mlnotes.regression import keep_rate
 from mlnotes.regression.kernels import rbf, squared_distances
 from mlnotes.regression.leave_one_out import leave_one_out
 
@@ -176,7 +176,7 @@ def test_the_softmax_weights_are_those_of_a_general_optimiser(data):
 
     def loss(w):
         z = np.where(shown, -np.inf, np.tensordot(w, scores, 1))
-        penalty = newton.STIFFNESS / 2 * np.sum((w - prior) ** 2)
+        penalty = newton.REGULARISATION / 2 * np.sum((w - prior) ** 2)
         right = z[np.arange(len(z)), answer]
         return np.sum(logsumexp(z, axis=1) - right) + penalty
 
@@ -188,7 +188,9 @@ def test_the_softmax_weights_are_those_of_a_general_optimiser(data):
 
 def test_logistic_weights_are_those_of_scikit_learn(data):
     ours = newton.fit_logistic(data.X, data.Y[:, 0], np.zeros(20)).solution
-    theirs = LogisticRegression(C=1 / newton.STIFFNESS, fit_intercept=False)
+    theirs = LogisticRegression(
+        C=1 / newton.REGULARISATION, fit_intercept=False
+    )
     theirs.fit(data.X, data.Y[:, 0])
     np.testing.assert_allclose(ours, theirs.coef_[0], atol=0.01)
 
@@ -215,4 +217,4 @@ def test_the_cut_off_has_the_best_expected_f1():
     p = np.r_[1, 1, rng().random(8)]
     choices = np.array([*product([0, 1], repeat=10)])
     best = choices[np.argmax(choices @ p / (choices.sum(axis=1) + p.sum()))]
-    assert np.array_equal(best, p > probabilities.best_cut_off(p))
+    assert np.array_equal(best, p > probabilities.best_f1_threshold(p))

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from mlnotes import baselines
-from mlnotes.completion import LabelCompleter
+from mlnotes.completion.estimator import LabelCompleter
 from mlnotes.experiments.controls import Control
 from mlnotes.experiments.papers.protocol import Method, Parameters
 from mlnotes.experiments.papers.well.rivals import (

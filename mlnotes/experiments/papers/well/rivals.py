@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from mlnotes._typing import Array, Matrix, MatrixLike
 from mlnotes.baselines import MLkNN
 from mlnotes.baselines._svm import KernelClassifier, fit_svm
-from mlnotes.baselines._weak import hidden_posterior
+from mlnotes.regression.keep_rate import hidden_posterior
 
 # As in libSVM's probability estimates.
 _PLATT_FOLDS = 5

@@ -11,8 +11,12 @@ from scipy.special import expit, logit
 from mlnotes._blocks import row_blocks, sample_rows
 from mlnotes._labels import as_labels
 from mlnotes._typing import Array, Matrix, MatrixLike
-from mlnotes.completion.keep_rate import FEWEST
-from mlnotes.optim.newton import MOST_CELLS, STIFFNESS, fit_logistic
+from mlnotes.completion.ranking.softmax import (
+    REGULARISATION,
+    SAMPLE_ENTRIES,
+    fit_logistic,
+)
+from mlnotes.regression.keep_rate import FEWEST
 
 # The standard deviation of each correction to the log-odds, before any answer.
 SPREAD = {
@@ -127,11 +131,11 @@ class Calibration:
         spread = np.array([*SPREAD.values()])
         spread = np.r_[self.is_fair * spread[:k], np.full(len(own), spread[k])]
         # In these units the penalty of `fit_logistic` is the prior.
-        units = spread * np.sqrt(STIFFNESS)
+        units = spread * np.sqrt(REGULARISATION)
         A = units * np.column_stack([inputs, labels[:, None] == own])
         w = fit_logistic(A, accepted, np.zeros(len(units)), offset=z).solution
         p = expit(z + A @ w)
-        hessian = A.T * (p * (1 - p)) @ A + STIFFNESS * np.eye(len(w))
+        hessian = A.T * (p * (1 - p)) @ A + REGULARISATION * np.eye(len(w))
 
         # The last weight, always 0, is that of a label without answers.
         self.own = np.full(P.shape[1], -1)
@@ -177,7 +181,7 @@ class Calibration:
         P is not yet corrected. The weights are drawn from the normal
         distribution that approximates their posterior, and then the labels.
         """
-        rows = sample_rows(len(P), MOST_CELLS // 10 // P.shape[1], rng)
+        rows = sample_rows(len(P), SAMPLE_ENTRIES // 10 // P.shape[1], rng)
         i, j = np.nonzero((P[rows] > 0) & (P[rows] < 1))
         p = P[rows[i], j]
         z = _log_odds(p)

@@ -12,8 +12,8 @@ from scipy import sparse
 
 from mlnotes._duplicates import rows_of
 from mlnotes._typing import Array, Matrix
-from mlnotes.completion.cooccurrence import Cooccurrence, Sums
-from mlnotes.optim.newton import MOST_CELLS
+from mlnotes.completion.ranking.cooccurrence import Cooccurrence, Sums
+from mlnotes.completion.ranking.softmax import SAMPLE_ENTRIES
 
 FOLDS = 10
 
@@ -53,7 +53,7 @@ class Examples:
 def make_examples(
     Y: Matrix, g: Array, sums: Sums, groups: Array, rng: np.random.Generator
 ) -> Examples:
-    """Make the examples of as many random rows as `MOST_CELLS` allows.
+    """Make the examples of as many random rows as `SAMPLE_ENTRIES` allows.
 
     Each of the ``groups`` of equal rows is in one fold. One of its rows gives
     the examples, since a copy is no new evidence.
@@ -62,7 +62,7 @@ def make_examples(
     n, c = len(first), Y.shape[1]
     rows = first[rng.permutation(n)]
     cells = c * np.cumsum(np.diff(Y.indptr)[rows] + 1)
-    rows = rows[: 1 + np.sum(cells < 2 * MOST_CELLS)]
+    rows = rows[: 1 + np.sum(cells < 2 * SAMPLE_ENTRIES)]
     parts, scores = [], []
     for fold in np.array_split(rows, np.ceil(min(FOLDS, n) * len(rows) / n)):
         held = rows_of(groups, groups[fold])

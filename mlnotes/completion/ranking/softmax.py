@@ -1,14 +1,20 @@
 """Step 3: given that a label is missing from a row, which one is it?
 
-A softmax over the absent labels weighs the scores. It is never told how many
+A softmax over the absent labels weighs the scores. It is never assumed how many
 labels a row should have, so it is sound under every habit.
 """
 
 import numpy as np
+from scipy.special import expit
 
 from mlnotes._typing import Array
 from mlnotes.optim.newton import newton
 from mlnotes.optim.result import Result
+
+# The weight of |w - prior|^2 / 2 in each fit: about 20 examples' worth.
+REGULARISATION = 5.0
+# The weights are few, so they are fitted on a sample of this many entries.
+SAMPLE_ENTRIES = 600_000
 
 
 def softmax(z: Array, shown: Array) -> tuple[Array, Array]:
@@ -47,7 +53,7 @@ def fit_softmax(
     answer : ndarray of shape (p,)
         The label that was held out.
     prior : ndarray of shape (k,)
-        The weights that the penalty of `newton` pulls towards.
+        The weights that the regulariser pulls towards.
     """
     scores = scores.astype(float)
     cells = scores.reshape(len(prior), -1)
@@ -60,4 +66,19 @@ def fit_softmax(
         hessian = weighted.reshape(cells.shape) @ cells.T - mean @ mean.T
         return log_total.sum() - right @ w, mean.sum(axis=1) - right, hessian
 
-    return newton(loss, prior)
+    return newton(loss, prior, REGULARISATION)
+
+
+def fit_logistic(
+    inputs: Array, y: Array, prior: Array, offset: Array | float = 0.0
+) -> Result:
+    """Fit ``P(y = 1) = expit(offset + inputs @ w)`` by maximum likelihood."""
+    inputs = inputs.astype(float)
+
+    def loss(w: Array) -> tuple[float, Array, Array]:
+        z = offset + inputs @ w
+        p = expit(z)
+        value = np.sum(np.logaddexp(0, z) - y * z)
+        return value, (p - y) @ inputs, inputs.T * (p * (1 - p)) @ inputs
+
+    return newton(loss, prior, REGULARISATION)

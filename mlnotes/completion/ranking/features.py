@@ -16,9 +16,9 @@ from sklearn.utils.extmath import safe_sparse_dot
 from mlnotes._blocks import row_blocks, sample_rows
 from mlnotes._duplicates import with_copies
 from mlnotes._typing import Array, Matrix
-from mlnotes.completion.design_matrix import Design, Rows
-from mlnotes.completion.items import Items
-from mlnotes.optim.newton import MOST_CELLS, fit_logistic
+from mlnotes.completion.ranking.design_matrix import Design, Rows
+from mlnotes.completion.ranking.items import Items
+from mlnotes.completion.ranking.softmax import SAMPLE_ENTRIES, fit_logistic
 from mlnotes.regression.leave_one_out import leave_one_out
 
 # The weight of each input before any row is seen.
@@ -100,7 +100,7 @@ class Stack:
         rng: np.random.Generator,
     ) -> None:
         self.n, self.totals = Y.shape[0], Y.sum(axis=0)
-        sample = sample_rows(self.n, MOST_CELLS // Y.shape[1], rng)
+        sample = sample_rows(self.n, SAMPLE_ENTRIES // Y.shape[1], rng)
         self.regressions = [Regression(d, Y, sample) for d in designs]
         own = [with_copies(Y, design.groups) for design in designs]
         names, inputs = zip(

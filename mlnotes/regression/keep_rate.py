@@ -1,4 +1,4 @@
-"""Step 5: what share r of the true labels is observed?
+"""What share r of the true labels is observed?
 
 The data cannot say. But cells that were chosen without looking at them are
 observed at the rate r times the share of them that is true, their *precision*.
@@ -10,10 +10,9 @@ high only adds fewer, so every doubt is settled upwards.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mlnotes._typing import Array
-from mlnotes.completion.cross_fitting import Examples
-from mlnotes.completion.which_label import softmax
 
 # The best cells are those that hold this share of the observed labels, and
 # at least this many.
@@ -26,10 +25,6 @@ STEADY = 0.7
 # Nobody can tell a collection that lacks a few labels from a complete one.
 # Its best suggestions get this probability, too little to add them.
 LEAST_CERTAINTY = 0.4
-# The standard errors by which a model must beat label frequency.
-SKILL = 3.0
-# The share of rows that must show several labels, to vouch for a low rate.
-SEVERAL = 0.1
 
 
 class Bound(NamedTuple):
@@ -97,71 +92,28 @@ def lower_bound(
     return Bound(share, steadiness * share / (share + error))
 
 
-def independent_bound(
-    examples: Examples, odds: Array, g: Array, Y: Array, least: int
-) -> Bound:
-    """The better of two bounds, if every label was kept by the same chance.
+def hidden_posterior(g: ArrayLike, keep_rate: ArrayLike) -> Array:
+    """The probability that a cell which is not observed hides a label.
+
+    It is ``(1 - r) / r * g / (1 - g)``, capped at 1, if every true label
+    is observed with the same probability r. With r = 1 nothing is hidden.
 
     Parameters
     ----------
-    examples, odds
-        The odds that each cell of the examples is observed, given the rest
-        of its row.
-    g, Y : ndarray of shape (n, c)
-        The chances from the features alone, and the observed labels, of rows
-        with and without labels. They help where few rows show two.
-    least : int
-        The fewest labels that an example must show to count.
+    g : array-like
+        The probability that each cell is observed; clipped to [0, 1].
+    keep_rate : float or array-like
+        r, above 0 and at most 1. It is broadcast against g.
+
+    Examples
+    --------
+    >>> hidden_posterior([0.0, 0.2, 0.6], 0.5)
+    array([0.  , 0.25, 1.  ])
     """
-    counts = examples.shown.sum(axis=1, keepdims=True) >= least
-    absent = ~examples.held_out[:, None] & ~examples.shown
-    by_row = odds[examples.is_answer & counts], odds[absent]
-    found = [
-        lower_bound(observed, others)
-        for observed, others in (by_row, (g[Y == 1], g[Y == 0]))
-        if len(observed) >= FEWEST
-    ]
-    share, precision = max(found) if found else lower_bound(*by_row)
-    return Bound(share, PRECISION * precision)
-
-
-def quota_bound(examples: Examples, q: Array) -> Bound:
-    """The bound if each row kept a quota, from the examples' softmax q.
-
-    A row that shows m labels gives m examples. An observed cell is the answer
-    to one of them, and a hidden cell is passed over in all, so each time
-    counts ``1 / m``. The best cells lie in rows that hide unusually few,
-    which lifts the bound by about as much as `PRECISION` would.
-    """
-    m = examples.shown.sum(axis=1, keepdims=True) + np.ones_like(q)
-    odds, is_answer = m * q / (1 - q + 1e-9), examples.is_answer
-    passed = examples.held_out[:, None] & ~examples.shown & ~is_answer
-    share, precision = lower_bound(
-        odds[is_answer], odds[passed], 1 / m[passed]
-    )
-    several = examples.shown[~examples.held_out].sum(axis=1) > 1
-    if several.mean() < SEVERAL or np.sum(is_answer & (m > 1)) < FEWEST:
-        # Rows of one label do not reveal which labels go together. On the
-        # features' word alone, do not claim that they hide more than one.
-        share = max(share, 0.5)
-    return Bound(share, precision)
-
-
-def beats_frequency(examples: Examples, z: Array, totals: Array) -> bool:
-    """Whether the scores z find held-out labels better than frequency does.
-
-    If not, the best cells are no better than a guess, and any rate from the
-    bound up to 1 fits as well.
-    """
-    asked = examples.held_out
-    if asked.sum() < FEWEST:
-        return False
-
-    def log_likelihood(z: Array) -> Array:
-        log_total = softmax(z[asked], examples.shown[asked])[1]
-        return z[examples.is_answer] - log_total
-
-    frequency = np.log(totals - examples.is_answer + 0.5)
-    gain = log_likelihood(z) - log_likelihood(frequency)
-    # The 1 keeps gains that are all tiny from proving anything.
-    return bool(gain.sum() > SKILL * np.sqrt(len(gain) * gain.var() + 1))
+    g, r = np.clip(g, 0.0, 1.0), np.asarray(keep_rate, dtype=float)
+    if not ((r > 0) & (r <= 1)).all():
+        raise ValueError(
+            f"keep_rate must be above 0 and at most 1, got {keep_rate!r}."
+        )
+    hidden, unobserved = (1 - r) / r * g, 1 - g
+    return hidden / np.maximum(np.maximum(unobserved, hidden), 1e-300)
