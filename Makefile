@@ -58,11 +58,11 @@ lab: notebooks
 
 # The reader's own copies. They are written once, and never overwritten.
 notebooks: | $(ENV)
-	$(BIN)/python -m booktools.draft _build/draft
+	$(BIN)/python -m book._ext.draft _build/draft
 	cp -R _build/draft/notebooks $@
 
 pdf: book
-	$(BIN)/python -m booktools.pdf _build/html _build/mlnotes.pdf
+	$(BIN)/python -m book._ext.pdf _build/html _build/mlnotes.pdf
 
 lint: $(ENV)
 	$(BIN)/ruff check .
@@ -70,14 +70,14 @@ lint: $(ENV)
 	$(BIN)/mypy
 
 check-pages: book $(PYODIDE)
-	$(BIN)/python -m booktools.check_pages _build/html
+	$(BIN)/python -m book._ext.check_pages _build/html
 	$(BIN)/python -m pytest tests/site/check_exercises.py \
 	  tests/site/check_definitions.py tests/site/check_site.py \
 	  tests/site/check_pdf.py tests/site/check_slides.py \
 	  tests/suggestions/check_report.py tests/assignments/check_marking.py
 
 # What the exercises would fetch from the CDN. Only this needs Node.
-$(PYODIDE): booktools/practice.py | $(ENV)
+$(PYODIDE): book/_ext/practice.py | $(ENV)
 	$(BIN)/python -m tests.site.pyodide $(@D)
 
 check-notebooks: $(ENV)

@@ -13,16 +13,15 @@ exclude_patterns:
   - _build
   - assignments
   - benchmarks
+  - book/_ext
   - book/results
-  - booktools
+  - book/slides
   - build
   - dist
   - docs
   - mlnotes
   - notebooks
-  - slides
   - tests
-  - tools
   - venv
 
 execute:
@@ -42,9 +41,10 @@ sphinx:
     - numpydoc
     - sphinx_proof
     - sphinx_exercise
+    - sphinx_reredirects
     - sphinx-mathjax-offline
   local_extensions:
-    booktools: .
+    book._ext: .
   config:
     bibtex_reference_style: author_year
     bibtex_default_style: plain
@@ -62,3 +62,19 @@ sphinx:
     numpydoc_show_class_members: false
     # The docstrings give each type, with its shape.
     autodoc_typehints: none
+    # The addresses that earlier releases gave to their chapters.
+    redirects:
+      book/02-proximal-maps: 03-proximal-maps.html
+      book/03-augmented-lagrangians: 04-augmented-lagrangians.html
+      book/04-mllrc-model: 05-mllrc-model.html
+      book/05-mllrc-ialm: 06-mllrc-ialm.html
+      book/06-mllrc-reduced: 07-mllrc-reduced.html
+      book/07-graph-cuts: 08-graph-cuts.html
+      book/08-alignment-smo: 09-alignment-smo.html
+      book/09-positive-unlabelled: 10-positive-unlabelled.html
+      book/10-completion: 11-completion.html
+      book/11-reproducing-mllrc: 14-reproducing-mllrc.html
+      book/12-reproducing-well: 15-reproducing-well.html
+      book/13-errata: 16-errata.html
+      book/14-speed-and-scale: 18-speed-and-scale.html
+      book/15-your-own-data: 19-your-own-data.html

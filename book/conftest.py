@@ -2,6 +2,7 @@
 
 import pytest
 
+collect_ignore = ["_ext"]
 FATAL = "error::UserWarning,error::RuntimeWarning"
 
 

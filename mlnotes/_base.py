@@ -21,7 +21,7 @@ from mlnotes._labels import (
 from mlnotes._legacy.state import upgrade
 from mlnotes._typing import Array, Matrix, MatrixLike
 from mlnotes._unknown import (
-    Cells,
+    LabelEntries,
     check_zeros,
     only_ones_and_unknown,
     refuse_partly_known_rows,
@@ -42,7 +42,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     accepts_unknown = False
     _reads_features = True
     # Or "not observed", if `_training_data` is to write 0 for NaN.
-    _unknown_cells = "left out"
+    _unknown_entries = "left out"
     _label_names: list | None = None
     # True for the training rows that `fit` saw; None if it saw them all.
     _kept: Array | None = None
@@ -113,21 +113,21 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         self._kept = None
         if not has_unknown(y):
             return X, Y
-        cells = Cells.of(y)
-        kept = self._rows_to_learn_from(cells)
-        if self._unknown_cells == "left out" and cells.has_zero:
-            Y[cells.unknown[:, labels].nonzero()] = np.nan
+        entries = LabelEntries.of(y)
+        kept = self._rows_to_learn_from(entries)
+        if self._unknown_entries == "left out" and entries.has_zero:
+            Y[entries.unknown[:, labels].nonzero()] = np.nan
         if kept.all():
             return X, Y
         self._kept = kept
         return self._against_kept_rows(X[kept]), Y[kept]
 
-    def _rows_to_learn_from(self, cells: Cells) -> Array:
+    def _rows_to_learn_from(self, entries: LabelEntries) -> Array:
         if not self.accepts_unknown:
-            refuse_partly_known_rows(cells, type(self).__name__)
-        if not cells.has_zero:
+            refuse_partly_known_rows(entries, type(self).__name__)
+        if not entries.has_zero:
             raise only_ones_and_unknown()
-        return ~cells.all_unknown
+        return ~entries.all_unknown
 
     def _against_kept_rows(self, X: Matrix) -> Matrix:
         """A precomputed kernel loses the columns of the rows left out."""
@@ -178,13 +178,13 @@ class Completer(MultiLabelClassifier):
     """
 
     accepts_unknown = True
-    _unknown_cells = "not observed"
+    _unknown_entries = "not observed"
     zeros: str
     scores_: Array
     transduction_: Array
 
-    def _rows_to_learn_from(self, cells: Cells) -> Array:
-        return cells.rows_to_complete_from()
+    def _rows_to_learn_from(self, entries: LabelEntries) -> Array:
+        return entries.rows_to_complete_from()
 
     def _remember_labels(self, y: MatrixLike, c: int) -> None:
         check_zeros(self.zeros)
@@ -194,9 +194,9 @@ class Completer(MultiLabelClassifier):
         self, y: MatrixLike, labels: Array | slice = slice(None)
     ) -> Array:
         """Mark the 0s that mean "no", in the rows that `fit` sees."""
-        cells = Cells.of(y)
-        cells = cells if self._kept is None else cells[self._kept]
-        return cells.known_absent(self.zeros, labels)
+        entries = LabelEntries.of(y)
+        entries = entries if self._kept is None else entries[self._kept]
+        return entries.known_absent(self.zeros, labels)
 
     def _finish(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Keep each "no", and score the rows of only NaN as new rows."""

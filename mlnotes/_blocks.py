@@ -6,16 +6,16 @@ import numpy as np
 
 from mlnotes._typing import Array
 
-BLOCK_CELLS = 500_000
+BLOCK_ENTRIES = 500_000
 # Thinner blocks would make matrix products slow.
 _FEWEST_ROWS = 64
 
 
 def row_blocks(
-    n_rows: int, n_columns: int, cells: int = BLOCK_CELLS
+    n_rows: int, n_columns: int, entries: int = BLOCK_ENTRIES
 ) -> Iterator[slice]:
-    """Slices that cover the rows, of about ``cells`` cells each."""
-    step = max(_FEWEST_ROWS, cells // max(n_columns, 1))
+    """Slices that cover the rows, of about ``entries`` entries each."""
+    step = max(_FEWEST_ROWS, entries // max(n_columns, 1))
     return (slice(k, k + step) for k in range(0, n_rows, step))
 
 

@@ -11,9 +11,9 @@ from mlnotes._words import split_words
 # There must be this many distinct rows for each time that a row occurs on
 # average. Fewer are the values of a category, however they are coded.
 _FEWEST_DISTINCT = 10
-# How many rows chance may be expected to make equal to a row, if it is to be
-# distinctive, and if a repeat of it is to be a copy beyond doubt.
-_DISTINCTIVE, _BEYOND_DOUBT = 0.05, 1e-12
+# Thresholds on the expected number of rows that equal a row by coincidence:
+# below the first it is distinctive, and below the second a repeat is a copy.
+_DISTINCTIVE, _CERTAIN_COPY = 0.05, 1e-12
 # More measurements than these are not needed to make a row distinctive.
 _MOST_MEASUREMENTS = 32
 
@@ -39,12 +39,12 @@ def groups_of_equal_rows(X: MatrixLike) -> Array:
     if len(first) == n or len(first) ** 2 < _FEWEST_DISTINCT * n:
         return np.arange(n)
     by_chance = len(first) * _probabilities(X[first])
-    # Copying repeats any row alike. Chance repeats the plain ones.
+    # Copies repeat probable and improbable rows alike; coincidences do not.
     middle, repeated = np.median(by_chance), sizes > 1
     rare, plain = repeated[by_chance <= middle], repeated[by_chance >= middle]
     if middle < _DISTINCTIVE and rare.mean() >= plain.mean() / 2:
         return equal
-    are_copies = by_chance[equal] < _BEYOND_DOUBT
+    are_copies = by_chance[equal] < _CERTAIN_COPY
     return pd.factorize(np.where(are_copies, equal, ~np.arange(n)))[0]
 
 

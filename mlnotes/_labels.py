@@ -46,15 +46,15 @@ def as_observed_csr(Y: MatrixLike, name: str = "Y") -> Matrix:
     """Like `as_observed`, but as CSR, and never densifying a sparse Y."""
     if not sparse.issparse(Y) or Y.ndim != 2 or 0 in Y.shape:
         return sparse.csr_array(as_observed(Y, name))
-    cells = sparse.coo_array(Y, dtype=float, copy=True)
-    cells.sum_duplicates()
+    entries = sparse.coo_array(Y, dtype=float, copy=True)
+    entries.sum_duplicates()
     _check_values(
-        cells.data,
-        lambda k: (cells.row[k], cells.col[k]),
+        entries.data,
+        lambda k: (entries.row[k], entries.col[k]),
         name,
-        implicit_zeros=cells.nnz < np.prod(Y.shape),
+        implicit_zeros=entries.nnz < np.prod(Y.shape),
     )
-    return sparse.csr_array(cells == 1, dtype=float)
+    return sparse.csr_array(entries == 1, dtype=float)
 
 
 def has_unknown(Y: MatrixLike) -> bool:
@@ -148,9 +148,9 @@ def _as_floats(Y: MatrixLike, name: str) -> Array:
             f"The rows of {name} differ in length. {_FORMAT}"
         ) from None
     if values.dtype.kind not in "biuf":
-        for cell, value in np.ndenumerate(values.astype(object)):
+        for entry, value in np.ndenumerate(values.astype(object)):
             if not isinstance(value, int | float | np.bool | np.number | None):
-                where = ", ".join(map(str, cell))
+                where = ", ".join(map(str, entry))
                 raise ValueError(f"{name}[{where}] is {value!r}. {_FORMAT}")
     return values.astype(float, copy=False)
 
@@ -187,7 +187,7 @@ def find_bad_label(
     if bad.any():
         return int(bad.argmax()), f"is {values[bad.argmax()]:g}"
     if minus.any() and (implicit_zeros or zero.any()):
-        cause = "is -1 and other cells are 0, so either could mean unknown"
+        cause = "is -1 and other entries are 0, so either could mean unknown"
         return int(minus.argmax()), cause
     return None
 

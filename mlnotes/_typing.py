@@ -1,5 +1,6 @@
 """Type names shared by the package."""
 
+import os
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,3 +12,6 @@ Matrix: TypeAlias = Any
 # What a user may pass: an array, nested lists, a frame, a sparse matrix.
 MatrixLike: TypeAlias = Any
 Seed: TypeAlias = int | np.random.Generator | None
+
+
+PathLike: TypeAlias = str | os.PathLike[str]

@@ -1,4 +1,4 @@
-"""What the unknown cells (NaN) of a label matrix say about its rows and 0s."""
+"""What the NaN of a label matrix imply for its rows and its 0s."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -18,7 +18,7 @@ _AS_ZERO = (
 
 
 @dataclass(frozen=True)
-class Cells:
+class LabelEntries:
     """The 1s and the NaN of a label matrix, each as a CSR array."""
 
     ones: Matrix
@@ -38,12 +38,12 @@ class Cells:
         unknown.eliminate_zeros()
         return cls(ones, unknown)
 
-    def __getitem__(self, rows: Array | slice) -> "Cells":
-        return Cells(self.ones[rows], self.unknown[rows])
+    def __getitem__(self, rows: Array | slice) -> "LabelEntries":
+        return LabelEntries(self.ones[rows], self.unknown[rows])
 
     @property
     def has_zero(self) -> bool:
-        """Whether any cell is 0."""
+        """Whether any entry is 0."""
         n, c = self.ones.shape
         return bool(self.ones.nnz + self.unknown.nnz < n * c)
 
@@ -69,7 +69,8 @@ class Cells:
 
         Examples
         --------
-        >>> Cells.of([[1, 0, np.nan], [1, 0, 0]]).known_absent("auto") * 1
+        >>> entries = LabelEntries.of([[1, 0, np.nan], [1, 0, 0]])
+        >>> entries.known_absent("auto") * 1
         array([[0, 1, 0],
                [0, 0, 0]])
         """
@@ -89,11 +90,11 @@ def check_zeros(zeros: str) -> None:
     check_choice(zeros, "zeros", ["auto", "absent", "unobserved"])
 
 
-def refuse_partly_known_rows(cells: Cells, method: str) -> None:
+def refuse_partly_known_rows(entries: LabelEntries, method: str) -> None:
     """Refuse NaN, except in rows that hold nothing else."""
-    if cells[~cells.all_unknown].unknown.nnz:
+    if entries[~entries.all_unknown].unknown.nnz:
         raise ValueError(
-            f"{method} cannot leave unknown cells (NaN) out of its loss. "
+            f"{method} cannot leave unknown entries (NaN) out of its loss. "
             "MLLRC.fit on rows in memory can, as can MLLRCCV and every other "
             f"estimator whose accepts_unknown is True. {_AS_ZERO}"
         )
@@ -102,18 +103,18 @@ def refuse_partly_known_rows(cells: Cells, method: str) -> None:
 def only_ones_and_unknown() -> ValueError:
     """The error for labels that would teach a model to predict everything."""
     return ValueError(
-        "Y has unknown cells (NaN) and no 0, so nothing shows where a label "
+        "Y has unknown entries (NaN) and no 0, so nothing shows where a label "
         "is absent. If NaN means that a label was not observed, use "
         f"LabelCompleter. {_AS_ZERO}"
     )
 
 
 def condition_on_absences(P: Array, absent: Array) -> Array:
-    """Correct the probabilities P in place for the cells known to be absent.
+    """Correct the probabilities P in place for the entries known to be absent.
 
-    P took every cell below 1 to be merely unobserved. But a hidden label is
+    P took every entry below 1 to be merely unobserved. But a hidden label is
     never marked absent, while a false one escapes the mark only as often as
-    the row's other cells do. Bayes's rule divides the odds by that share.
+    the row's other entries do. Bayes's rule divides the odds by that share.
 
     Examples
     --------
@@ -125,7 +126,7 @@ def condition_on_absences(P: Array, absent: Array) -> Array:
     for block in row_blocks(len(marked), P.shape[1]):
         p, no = P[marked[block]], absent[marked[block]]
         unmarked = np.sum((p < 1) & ~no, axis=1, keepdims=True).clip(1)
-        # Laplace's rule of succession, over the cells other than this one.
+        # Laplace's rule of succession, over the entries other than this one.
         share = unmarked / (unmarked + no.sum(axis=1, keepdims=True) + 1)
         P[marked[block]] = ~no * p / (p + (1 - p) * share)
     return P

@@ -1,7 +1,7 @@
 """Hide labels on purpose, to test methods that should find them again.
 
 A mask turns some 1s into 0s and changes nothing else. It returns a new
-dense 0/1 matrix, of integers unless unknown cells (NaN) have to be kept.
+dense 0/1 matrix, of integers unless unknown entries (NaN) have to be kept.
 `hide_cells` alone is different: it marks 0s and 1s alike as unknown.
 """
 
@@ -56,11 +56,11 @@ def keep_per_row(
     array([2, 1])
     """
     check_share(ratio, "ratio", positive=False)
-    Y, lottery = _draw(Y, random_state)
+    Y, draws = _draw(Y, random_state)
     present = Y == 1
     # 0.29 * 100 is 28.999... in floating point, hence the nudge.
     quota = np.floor(ratio * present.sum(axis=1) + 1e-9) + 1
-    return _hide(Y, _places(Y, lottery) >= quota[:, None])
+    return _hide(Y, _places(Y, draws) >= quota[:, None])
 
 
 def keep_at_random(
@@ -84,10 +84,10 @@ def keep_at_random(
     array([1, 1])
     """
     check_share(ratio, "ratio", positive=False)
-    Y, lottery = _draw(Y, random_state)
-    lost = lottery >= ratio
+    Y, draws = _draw(Y, random_state)
+    lost = draws >= ratio
     if keep_one:
-        lost &= _places(Y, lottery) > 0
+        lost &= _places(Y, draws) > 0
     return _hide(Y, lost)
 
 
@@ -103,10 +103,10 @@ def forget_one(
     """
     check_share(share, "share", positive=False)
     rng = np.random.default_rng(random_state)
-    Y, lottery = _draw(Y, rng)
+    Y, draws = _draw(Y, rng)
     several = rng.permutation(np.flatnonzero(np.sum(Y == 1, axis=1) > 1))
     chosen = np.isin(np.arange(len(Y)), several[: round(share * len(several))])
-    return _hide(Y, chosen[:, None] & (_places(Y, lottery) == 0))
+    return _hide(Y, chosen[:, None] & (_places(Y, draws) == 0))
 
 
 def keep_by_label(
@@ -123,13 +123,13 @@ def keep_by_label(
            [1, 0]])
     """
     rates = rates_in_order(rates, column_names(Y), "rates")
-    Y, lottery = _draw(Y, random_state)
+    Y, draws = _draw(Y, random_state)
     rates = check_rates(rates, Y.shape[1], "rates", positive=False)
-    return _hide(Y, lottery >= rates)
+    return _hide(Y, draws >= rates)
 
 
 def propensities(Y: MatrixLike, *, A: float = 0.55, B: float = 1.5) -> Array:
-    """The chance that each label is observed, by the model of Jain et al.
+    """The probability that each label is observed, by the model of Jain et al.
 
     A label that m of n rows show has the propensity
     ``1 / (1 + C (m + B)^-A)``, with ``C = (log n - 1) (B + 1)^A``. The
@@ -179,9 +179,9 @@ def skip_rows(
 def hide_cells(
     Y: MatrixLike, known: MatrixLike = 0.3, random_state: Seed = None
 ) -> Array:
-    """Leave each cell known with probability ``known``; the rest are NaN.
+    """Leave each entry known with probability ``known``; the rest are NaN.
 
-    ``known`` is one share, or one for each label. Whether a cell holds a 0
+    ``known`` is one share, or one for each label. Whether an entry holds a 0
     or a 1 plays no part.
 
     Examples
@@ -191,9 +191,9 @@ def hide_cells(
            [ 0., nan]])
     """
     known = rates_in_order(known, column_names(Y), "known")
-    Y, lottery = _draw(Y, random_state)
+    Y, draws = _draw(Y, random_state)
     known = check_share_or_rates(known, Y.shape[1], "known", positive=False)
-    Y[lottery >= known] = np.nan
+    Y[draws >= known] = np.nan
     return Y
 
 
@@ -211,9 +211,9 @@ def _draw(Y: MatrixLike, seed: Seed) -> tuple[Array, Array]:
     return Y, np.random.default_rng(seed).random(Y.shape)
 
 
-def _places(Y: Array, lottery: Array) -> Array:
-    """Number the labels of each row from 0, in the lottery's order."""
-    return np.where(Y == 1, lottery, 2).argsort(axis=1).argsort(axis=1)
+def _places(Y: Array, draws: Array) -> Array:
+    """Number the labels of each row from 0, in the order of their draws."""
+    return np.where(Y == 1, draws, 2).argsort(axis=1).argsort(axis=1)
 
 
 def _hide(Y: Array, lost: Array) -> Array:

@@ -1,21 +1,21 @@
-"""The measures of both papers, and those that later work reports.
+"""The metrics of both papers, and those that later work reports.
 
 ``Y`` is the true label matrix, ``scores`` ranks the labels (higher is more
 likely) and ``F`` is a predicted 0/1 matrix. All have shape (n, c). The same
 rules hold throughout:
 
 * **The columns of data frames** are matched by name.
-* **Unknown cells** (NaN in ``Y``) are left out, as if the row did not have
+* **Unknown entries** (NaN in ``Y``) are left out, as if the row did not have
   that column.
 * **Ties** count against the ranking: an absent label that ties with a
   present one is ranked above it. Where scikit-learn has another rule, that
   is followed: AUC counts a tie as half, nDCG shares the gain among tied
   labels, and average precision gives them all the last of their places.
 * **What has no value is left out of the mean**: a row without labels in the
-  ranking measures, a constant label in AUC (with a warning), and 0/0 in F1.
+  ranking metrics, a constant label in AUC (with a warning), and 0/0 in F1.
   If nothing remains, the result is NaN, with a warning. scikit-learn keeps a
   row without labels, as 1 in average precision and 0 in the other ranking
-  measures. On all other rows the two agree.
+  metrics. On all other rows the two agree.
 """
 
 import re
@@ -172,7 +172,7 @@ def mean_average_precision(Y: MatrixLike, scores: MatrixLike) -> float:
 def precision_at_k(Y: MatrixLike, scores: MatrixLike, k: int) -> float:
     """Share of a row's k best-scored labels that are present.
 
-    A row with fewer than k known cells is judged on those. Rows without
+    A row with fewer than k known entries is evaluated on those. Rows without
     labels are left out. Higher is better.
 
     Examples
@@ -275,7 +275,7 @@ def macro_auc(Y: MatrixLike, scores: MatrixLike) -> float:
 
 @_register("predictions", greater_is_better=False)
 def hamming_loss(Y: MatrixLike, F: MatrixLike) -> float:
-    """Share of the known cells that are predicted wrongly. Lower is better.
+    """Share of the known entries that are predicted wrongly. Lower is better.
 
     Examples
     --------
@@ -285,7 +285,7 @@ def hamming_loss(Y: MatrixLike, F: MatrixLike) -> float:
     Y, F = _with_prediction(Y, F)
     known = ~np.isnan(Y)
     wrong = known & (Y != F)
-    return _mean_ratio(wrong.sum(), known.sum(), "cell of Y is known")
+    return _mean_ratio(wrong.sum(), known.sum(), "entry of Y is known")
 
 
 @_register("predictions")
@@ -297,7 +297,7 @@ def f1(Y: MatrixLike, F: MatrixLike, average: str = "micro") -> float:
     Y, F : array-like of shape (n, c)
         True and predicted labels.
     average : {"micro", "macro", "samples"}
-        Pool all cells, average over labels, or average over rows. The WELL
+        Pool all entries, average over labels, or average over rows. The WELL
         paper's "Macro-F1" on yeast matches ``"samples"``.
 
     Examples
@@ -321,10 +321,10 @@ def f1(Y: MatrixLike, F: MatrixLike, average: str = "micro") -> float:
 def hidden_average_precision(
     Y: MatrixLike, scores: MatrixLike, observed: MatrixLike
 ) -> float:
-    """Average precision of one ranking of all the unobserved cells.
+    """Average precision of one ranking of all the unobserved entries.
 
-    This judges a list of suggestions: the labels in ``observed`` earn
-    nothing. A constant score gets the share of the unobserved cells that
+    This evaluates a list of suggestions: the labels in ``observed`` earn
+    nothing. A constant score gets the share of the unobserved entries that
     hide a label. Higher is better.
 
     Examples
@@ -336,10 +336,10 @@ def hidden_average_precision(
     Y, scores = _with_scores(Y, scores)
     observed = as_observed(observed, "observed")
     _check_shapes(Y, observed, "observed")
-    open_cells = (observed == 0) & ~np.isnan(Y)
-    if not Y[open_cells].any():
+    is_open = (observed == 0) & ~np.isnan(Y)
+    if not Y[is_open].any():
         return _undefined("label is hidden")
-    return float(average_precision_score(Y[open_cells], scores[open_cells]))
+    return float(average_precision_score(Y[is_open], scores[is_open]))
 
 
 def named_metric(name: str) -> Measure:
@@ -359,7 +359,7 @@ def named_metric(name: str) -> Measure:
 
 
 def scorer(name: str) -> Callable[[Any, MatrixLike, MatrixLike], float]:
-    """Return a measure as a ``scoring=`` argument for scikit-learn.
+    """Return a metric as a ``scoring=`` argument for scikit-learn.
 
     Losses are negated, so that greater is always better.
 
@@ -426,12 +426,12 @@ def _ranked(Y: MatrixLike, scores: MatrixLike) -> tuple[Array, Array]:
 
 
 def _first_known(known: Array, k: int) -> Array:
-    """Mark the first k known cells of each row."""
+    """Mark the first k known entries of each row."""
     return known & (known.cumsum(axis=1) <= k)
 
 
 def _places(scores: Array, among: Array, ties: str) -> Array:
-    """Each cell's place in its row, from 1, if it is ``among`` the marked."""
+    """Each entry's place in its row, from 1, if it is ``among`` the marked."""
     marked = np.where(among, rankdata(-scores, "dense", axis=1), np.inf)
     return rankdata(marked, ties, axis=1).astype(int)
 
@@ -496,7 +496,7 @@ def _mean_ratio(top: Any, bottom: Any, needed: str) -> float:
 
 def _undefined(needed: str) -> float:
     warnings.warn(
-        f"The measure is undefined, because no {needed}.",
+        f"The metric is undefined, because no {needed}.",
         UndefinedMetricWarning,
         stacklevel=4,
     )

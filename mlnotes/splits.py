@@ -23,7 +23,7 @@ class StratifiedLabelKFold(BaseCrossValidator):
     lacks a label that has enough rows, one is moved there, unless its own
     fold would then lack another. Folds differ a little in size.
 
-    The labels may be sparse or a data frame. Unknown cells (NaN) count as
+    The labels may be sparse or a data frame. Unknown entries (NaN) count as
     rows without the label.
 
     Parameters

@@ -12,14 +12,16 @@ from pathlib import Path
 
 import pytest
 
-from mlnotes import _files as files
+from mlnotes._atomic import all_or_none, atomic
+from mlnotes.datasets import limits
+from mlnotes.datasets.input_file import InputFile, read_bytes
 
 TEXT = "café,naïve €\r\n1,2\r\n"
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress])
 def test_packing_is_told_by_content_not_by_name(write, pack):
-    assert files.read_bytes(write("a.gz", pack(b"BZh1,b\n"))) == b"BZh1,b\n"
+    assert read_bytes(write("a.gz", pack(b"BZh1,b\n"))) == b"BZh1,b\n"
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, bz2.compress])
@@ -27,25 +29,25 @@ def test_a_damaged_packed_file_is_refused(write, pack):
     packed = pack(b"a,b\n" * 1000)
     for content in (packed[:-9], packed[:20] + b"\xff" * 9 + packed[29:]):
         with pytest.raises(ValueError, match="a.bin: .*damaged or cut short"):
-            files.read_bytes(write("a.bin", content))
+            read_bytes(write("a.bin", content))
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress])
 def test_the_limit_is_on_the_unpacked_size(write, monkeypatch, pack):
-    monkeypatch.setattr(files, "MAX_BYTES", 2**20)
-    assert len(files.read_bytes(write("a", pack(b"1" * 2**20)))) == 2**20
+    monkeypatch.setattr(limits, "MAX_BYTES", 2**20)
+    assert len(read_bytes(write("a", pack(b"1" * 2**20)))) == 2**20
     with pytest.raises(ValueError, match="limit of 1 MiB"):
-        files.read_bytes(write("a", pack(b"1" * (2**20 + 1))))
+        read_bytes(write("a", pack(b"1" * (2**20 + 1))))
 
 
 def test_what_is_not_a_file_with_content_is_named(write, tmp_path):
     with pytest.raises(FileNotFoundError, match="absent: there is no such"):
-        files.read_bytes(tmp_path / "absent")
+        read_bytes(tmp_path / "absent")
     with pytest.raises(ValueError, match="is a folder"):
-        files.read_bytes(tmp_path)
+        read_bytes(tmp_path)
     for content in (b"", b" \n", gzip.compress(b"")):
         with pytest.raises(ValueError, match="is empty"):
-            files.read_bytes(write("a", content))
+            read_bytes(write("a", content))
 
 
 TEXTS = {
@@ -58,7 +60,7 @@ TEXTS = {
 
 @pytest.fixture
 def source(write):
-    return lambda raw, encoding=None: files.Source(write("a", raw), encoding)
+    return lambda raw, encoding=None: InputFile(write("a", raw), encoding)
 
 
 @pytest.mark.parametrize("name", TEXTS)
@@ -154,7 +156,7 @@ def test_an_output_is_as_private_as_its_input(write, tmp_path, mode, exists):
         write("out", "old").chmod(0o644)
     previous = os.umask(0o022)
     with (
-        files.all_or_none(private_as=[private]) as drafts,
+        all_or_none(private_as=[private]) as drafts,
         drafts.open(tmp_path / "out") as stream,
     ):
         assert stat.S_IMODE(os.fstat(stream.fileno()).st_mode) == mode
@@ -164,12 +166,12 @@ def test_an_output_is_as_private_as_its_input(write, tmp_path, mode, exists):
 
 def test_the_draft_of_a_killed_run_is_removed_by_the_next(tmp_path):
     code = (
-        "import os, sys; from mlnotes._files import atomic\n"
+        "import os, sys; from mlnotes._atomic import atomic\n"
         "with atomic(sys.argv[1]): os._exit(9)"
     )
     subprocess.run([sys.executable, "-c", code, tmp_path / "c"], check=False)
     assert len(os.listdir(tmp_path)) == 1
-    with files.atomic(tmp_path / "running"):
+    with atomic(tmp_path / "running"):
         write_both(tmp_path)
     assert sorted(os.listdir(tmp_path)) == ["a", "b", "running"]
 
@@ -179,7 +181,7 @@ def test_a_replaced_file_keeps_its_link_and_its_mode(tmp_path):
     target, link = tmp_path / "a.csv", tmp_path / "link.csv"
     target.touch(0o600)
     link.symlink_to(target)
-    with files.atomic(link) as stream:
+    with atomic(link) as stream:
         stream.write(b"new")
         assert target.read_bytes() == b""
     assert link.is_symlink() and target.read_bytes() == b"new"
@@ -190,14 +192,14 @@ def test_a_replaced_file_keeps_its_link_and_its_mode(tmp_path):
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
-    with files.atomic(pipe) as stream:
+    with atomic(pipe) as stream:
         stream.write(b"new")
     assert os.read(reader, 9) == b"new" and pipe.is_fifo()
     os.close(reader)
 
 
 def write_both(folder):
-    with files.all_or_none() as drafts:
+    with all_or_none() as drafts:
         for name in "ab":
             with drafts.open(folder / name) as stream:
                 stream.write(b"new")

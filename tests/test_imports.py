@@ -4,6 +4,7 @@ import ast
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -13,8 +14,8 @@ import mlnotes
 
 ROOT = Path(mlnotes.__file__).parent
 PLUMBING = {
-    *("_blocks", "_checks", "_duplicates", "_files", "_labels", "_typing"),
-    *("_unknown", "_words"),
+    *("_atomic", "_blocks", "_checks", "_duplicates", "_labels"),
+    *("_processes", "_typing", "_unknown", "_words"),
 }
 FOR_METHODS = {"_base", "features", "metrics", "optim", "regression"}
 METHODS = {"baselines", "completion", "lrc", "well"}
@@ -23,28 +24,26 @@ ALLOWED = {
     **dict.fromkeys([*PLUMBING, "masks", "metrics", "plots", "splits"], set()),
     **dict.fromkeys(["datasets", "features", "optim"], set()),
     "regression": {"optim"},
-    "tables": {"datasets"},
     "_base": {"metrics"},
     **dict.fromkeys(METHODS, FOR_METHODS),
-    "experiments": {
-        "datasets",
-        "masks",
-        "splits",
-        "tables",
-        *FOR_METHODS,
-        *METHODS,
-    },
-    "suggestions": {"datasets", "plots", "tables", *FOR_METHODS, *METHODS},
-    "cli": {"datasets", "experiments", "suggestions", "tables"},
+    "experiments": {"datasets", "masks", "splits", *FOR_METHODS, *METHODS},
+    "suggestions": {"datasets", "plots", *FOR_METHODS, *METHODS},
+    "cli": {"completion", "experiments", "suggestions"},
     "book": {"datasets"},
     "__main__": {"cli"},
+    "_legacy.state": set(),
     "_legacy": {"completion", "features"},
 }
 EXCEPTIONS = {
     ("baselines.well_minus", "well"),
     ("datasets", "features"),  # it re-exports TableFeatures
-    ("datasets.reading", "tables"),
-    ("_base", "_legacy"),  # unpickling
+    ("_base", "_legacy.state"),  # unpickling
+}
+# Within a part, from the bottom up. "" is whatever is not named.
+LAYERS = {
+    "completion": ["ranking", ""],
+    "datasets": ["dataset input_file limits", "formats tables", ""],
+    "experiments": ["_runner", "", "papers"],
 }
 
 
@@ -81,7 +80,8 @@ GRAPH = imports()
 
 
 def part(module):
-    return module.partition(".")[0]
+    """The folder or top-level module. `_legacy.state` imports nothing."""
+    return module if module == "_legacy.state" else module.partition(".")[0]
 
 
 def test_there_is_no_import_cycle():
@@ -97,6 +97,27 @@ def test_imports_point_against_the_flow_of_data():
         if part(module) not in {part(name), *PLUMBING, *ALLOWED[part(name)]}
     }
     assert upwards == EXCEPTIONS
+
+
+def test_there_is_no_cycle_between_folders():
+    parts = defaultdict(set)
+    for name, used in GRAPH.items():
+        parts[part(name)] |= set(map(part, used)) - {part(name)}
+    order = list(TopologicalSorter(parts).static_order())
+    assert order.index("datasets") < order.index("suggestions")
+
+
+@pytest.mark.parametrize("folder", LAYERS)
+def test_no_layer_of_a_folder_imports_a_higher_one(folder):
+    layers = LAYERS[folder]
+    level = {n: k for k, names in enumerate(layers) for n in names.split(" ")}
+    inside = {
+        name: level.get(name.split(".")[1], level[""])
+        for name in GRAPH
+        if name.startswith(f"{folder}.")
+    }
+    for name, own in inside.items():
+        assert all(inside.get(used, 0) <= own for used in GRAPH[name]), name
 
 
 def test_no_baseline_imports_another():

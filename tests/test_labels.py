@@ -36,7 +36,7 @@ def test_unknown_is_kept_or_read_as_not_observed(Y):
         (sparse.csr_array([[0, 1], [2, 0]]), r"Y\[1, 0\] is 2"),
         ([[0, np.inf]], r"Y\[0, 1\] is inf"),
         ([["cat", "dog"]], r"Y\[0, 0\] is 'cat'"),
-        ([[1, 0, -1]], r"Y\[0, 2\] is -1 and other cells are 0"),
+        ([[1, 0, -1]], r"Y\[0, 2\] is -1 and other entries are 0"),
         (sparse.csr_array([[1, 0, -1]]), r"Y\[0, 2\] is -1"),
         (np.zeros((3, 0)), "shape"),
     ],

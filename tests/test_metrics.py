@@ -94,7 +94,11 @@ def test_bad_scores_are_named():
         metrics.hamming_loss([[1, 0]], [[0.7, 0]])
 
 
-@pytest.mark.parametrize("name", metrics._NAMED)
+SCORERS = """ranking_loss one_error coverage macro_auc average_precision
+mean_average_precision hamming_loss micro_f1 macro_f1 samples_f1 ndcg_at_2"""
+
+
+@pytest.mark.parametrize("name", SCORERS.split())
 def test_scorers_lead_a_grid_search_away_from_a_useless_model(name):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(90, 3))

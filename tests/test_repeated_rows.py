@@ -17,7 +17,7 @@ from mlnotes import (
     masks,
 )
 from mlnotes._duplicates import groups_of_equal_rows
-from mlnotes.regression.known_cells import KnownCellsPath
+from mlnotes.regression.known_entries import KnownEntriesPath
 from mlnotes.regression.leave_one_out import RidgePath, leave_one_out
 
 # With more features than rows, any model can learn a row by heart.
@@ -93,7 +93,7 @@ def test_leaving_out_a_group_equals_fitting_without_it(known):
     if known == 1:
         path = RidgePath.of_features(rows, labels)
     else:
-        path = KnownCellsPath(labels, X=rows)
+        path = KnownEntriesPath(labels, X=rows)
     ((fitted, leverage),) = path.fits([2])
     quick = leave_one_out(fitted, labels, leverage, SOME)
     for i, j in np.ndindex(4, 6):

@@ -12,7 +12,7 @@ from assignments.tooling.archive import write_archive
 from assignments.tooling.kit import write_kit
 from assignments.tooling.masters import FOLDER, all_masters
 from assignments.tooling.versions import split
-from booktools.bundle import WHEEL, write_wheel
+from book._ext.bundle import WHEEL, write_wheel
 
 DIST = FOLDER / "dist"
 

@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import nbformat
 from nbformat import NotebookNode
 
-from booktools.bundle import WHEEL
+from book._ext.bundle import WHEEL
 from mlnotes import __version__
 
 KIT = "mlnotes-assignments"

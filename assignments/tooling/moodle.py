@@ -11,7 +11,7 @@ from pathlib import Path
 from assignments.tooling.masters import UsageError
 from assignments.tooling.sheets import Row, read_rows
 from assignments.tooling.student import Student
-from mlnotes.tables.cells import fold
+from mlnotes.datasets.tables.cells import fold
 
 _ADVICE = "Give this assignment's grading worksheet, in English."
 

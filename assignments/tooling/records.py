@@ -15,7 +15,7 @@ from assignments.tooling.masters import Question, UsageError
 from assignments.tooling.outcome import Outcome
 from assignments.tooling.student import Student
 from assignments.tooling.written import Answer
-from mlnotes._files import atomic
+from mlnotes._atomic import atomic
 
 FORMAT = 2
 # With a decimal point or comma, and perhaps a spreadsheet's exponent. The

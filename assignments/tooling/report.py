@@ -10,7 +10,7 @@ from pathlib import Path
 from assignments.tooling.records import Gradebook, Record
 from assignments.tooling.sheets import as_csv
 from assignments.tooling.typed_marks import adopt_marks, column, is_edited
-from mlnotes._files import atomic
+from mlnotes._atomic import atomic
 
 
 def write_report(book: Gradebook) -> list[str]:

@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
-from mlnotes._files import Source
-from mlnotes.tables.cells import clean, fold, guard
-from mlnotes.tables.reader import read_grids
+from mlnotes.datasets.input_file import InputFile
+from mlnotes.datasets.tables.cells import clean, fold, guard
+from mlnotes.datasets.tables.reader import read_grids
 
 Row = dict[str, str]
 SURPLUS = "SURPLUS"
@@ -21,7 +21,7 @@ def read_rows(path: Path, *needed: str) -> list[Row]:
     the header also has the key `SURPLUS`. Raises ValueError.
     """
     with warnings.catch_warnings(action="ignore"):  # about the encoding
-        grid = read_grids(Source(path), None, None)[0]
+        grid = read_grids(InputFile(path))[0]
     rows = map(clean, grid.rows)
     for row in rows:
         names = [fold(cell) for cell in row]

@@ -7,7 +7,7 @@ from collections import defaultdict
 from assignments.tooling.masters import Question
 from assignments.tooling.records import Gradebook, Record, read_points
 from assignments.tooling.sheets import SURPLUS, Row, read_rows
-from mlnotes.tables.cells import fold
+from mlnotes.datasets.tables.cells import fold
 
 
 def column(q: Question) -> str:

@@ -1,5 +1,5 @@
 // Downloads, and search excerpts in a book that was opened from a file.
-// booktools/local_files.py writes the copies that this reads.
+// book/_ext/local_files.py writes the copies that this reads.
 (() => {
   // The theme would show the notebook's JSON in a new tab.
   for (const link of document.querySelectorAll(".btn-download-notebook-button")) {

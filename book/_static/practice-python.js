@@ -15,7 +15,7 @@ const practicePython = (() => {
           const python = await loadPyodide({ indexURL: data.pyodide });
           await python.loadPackage("numpy");
           python.runPython(data.verdict);
-          judge = python.globals.get("judge_json");
+          judge = python.globals.get("check_json");
           postMessage({});
         } else {
           postMessage(JSON.parse(judge(data.source, data.exercise)));

@@ -46,12 +46,12 @@ def propensity_by_cvxpy(
             "squared_hinge": lambda margin: cp.square(cp.pos(1 - margin)),
             "squared": lambda margin: cp.square(1 - margin),
         }[loss](cp.multiply(2 * Y - 1, F))
-        cells = cp.multiply(J * np.where(Y, 2 / p - 1, 1), cost)
+        entries = cp.multiply(J * np.where(Y, 2 / p - 1, 1), cost)
     elif loss == "logistic":  # l+ is l- minus f, which CVXPY must be told
-        cells = cp.multiply(J, cp.logistic(F)) - cp.multiply(Y / p, F)
+        entries = cp.multiply(J, cp.logistic(F)) - cp.multiply(Y / p, F)
     else:  # and here l+ is l- minus 4f
-        cells = cp.multiply(J, cp.square(1 + F)) - cp.multiply(4 * Y / p, F)
-    return _solve(cp.sum(cells) + _ridge(W, b, penalty), W, b)
+        entries = cp.multiply(J, cp.square(1 + F)) - cp.multiply(4 * Y / p, F)
+    return _solve(cp.sum(entries) + _ridge(W, b, penalty), W, b)
 
 
 def single_positive_by_cvxpy(
@@ -59,10 +59,10 @@ def single_positive_by_cvxpy(
 ) -> Result:
     """The two convex losses: assume negative, and weighted."""
     W, b, F = _linear_model(X, Y)
-    doubt = {"assume_negative": 1, "weighted": max(Y.shape[1] - 1, 1)}[loss]
+    divisor = {"assume_negative": 1, "weighted": max(Y.shape[1] - 1, 1)}[loss]
     cost = cp.logistic(cp.multiply(np.where(Y == 1, -1, 1), F))
-    cells = cp.multiply((Y == 1) + (Y == 0) / doubt, cost)
-    return _solve(cp.sum(cells) + _ridge(W, b, penalty), W, b)
+    entries = cp.multiply((Y == 1) + (Y == 0) / divisor, cost)
+    return _solve(cp.sum(entries) + _ridge(W, b, penalty), W, b)
 
 
 def lsml_by_cvxpy(

@@ -10,8 +10,8 @@ import numpy as np
 
 from mlnotes._checks import check_weight
 from mlnotes._typing import Array, MatrixLike, Seed
+from mlnotes.baselines._completers import WeakLabelClassifier
 from mlnotes.baselines._svm import KernelClassifier, fit_svm, held_out_folds
-from mlnotes.baselines._weak import WeakLabelClassifier
 
 # The weight 2 / r - 1 suits the keep rate r: here 1, 1/2, ... 1/16.
 _WEIGHTS = (1.0, 3.0, 7.0, 15.0, 31.0)

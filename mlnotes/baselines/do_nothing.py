@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from mlnotes._typing import Array, MatrixLike
-from mlnotes.baselines._weak import WeakLabelClassifier
+from mlnotes.baselines._completers import WeakLabelClassifier
 
 
 class DoNothing(WeakLabelClassifier):
@@ -40,7 +40,7 @@ class DoNothing(WeakLabelClassifier):
         return self._finish(X, y)
 
     def decision_function(self, X: MatrixLike) -> Array:
-        """Return -1/2 in every cell, of shape (n, c)."""
+        """Return -1/2 in every entry, of shape (n, c)."""
         return np.full((self._new_rows(X).shape[0], self._n_labels), -0.5)
 
     def _scores_of_new_rows(self, X: MatrixLike) -> Array:

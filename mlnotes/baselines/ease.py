@@ -8,12 +8,12 @@ from typing import Self
 from mlnotes._checks import require_memory
 from mlnotes._labels import with_unused_labels
 from mlnotes._typing import MatrixLike
-from mlnotes.baselines._weak import FeaturelessClassifier
+from mlnotes.baselines._completers import FeaturelessClassifier
 from mlnotes.regression.zero_diagonal import zero_diagonal_regression
 
 
 class EASE(FeaturelessClassifier):
-    """Score each cell from the other labels of its row, without features.
+    """Score each entry from the other labels of its row, without features.
 
     A new row shows no labels, so ``decision_function`` can only give the
     label frequencies. To score rows that have labels, use ``Y @ B_``.
@@ -26,7 +26,7 @@ class EASE(FeaturelessClassifier):
     keep_rate : float, optional
         The share of true labels that is observed. With it, a score is read
         as the probability of being observed, and a label is added where the
-        cell more likely hides it than not. Without it, nothing is added.
+        entry more likely hides it than not. Without it, nothing is added.
     zeros : {"auto", "absent", "unobserved"}
         Which 0s are a known "no", and stay 0; see `LabelCompleter`.
 
@@ -65,5 +65,5 @@ class EASE(FeaturelessClassifier):
         c = self._n_labels
         self.B_ = with_unused_labels(B, used, c, square=True)
         g = with_unused_labels(Y @ B, used, c)
-        self._complete_from_chance(with_unused_labels(Y, used, c), g)
+        self._complete_from_probability(with_unused_labels(Y, used, c), g)
         return self._finish(X, y)

@@ -13,8 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from mlnotes._checks import check_count, check_share
 from mlnotes._typing import Array, MatrixLike, Seed
 from mlnotes._unknown import condition_on_absences
+from mlnotes.baselines._completers import WeakLabelClassifier
 from mlnotes.baselines._svm import KernelClassifier, fit_svm, held_out_folds
-from mlnotes.baselines._weak import WeakLabelClassifier
 from mlnotes.regression.keep_rate import hidden_posterior
 
 
@@ -79,7 +79,7 @@ class ElkanNoto(KernelClassifier, WeakLabelClassifier):
     observed_proba_ : ndarray of shape (n, c)
         g for the training rows, each while it was held out.
     scores_ : ndarray of shape (n, c)
-        The probability that each training cell is true: 1 if it is observed.
+        The probability that each training entry is true: 1 if it is observed.
     transduction_ : ndarray of shape (n, c)
         The completed 0/1 labels. It holds every observed one.
 
@@ -129,9 +129,9 @@ class ElkanNoto(KernelClassifier, WeakLabelClassifier):
             if auto and folds:
                 self.keep_rate_[k] = g[label == 1, k].mean()
         self.observed_proba_ = g
-        chance = np.maximum(Y, hidden_posterior(g, self.keep_rate_))
-        condition_on_absences(chance, self._known_absent(y))
-        self._complete(Y, chance, chance > 0.5)
+        posterior = np.maximum(Y, hidden_posterior(g, self.keep_rate_))
+        condition_on_absences(posterior, self._known_absent(y))
+        self._complete(Y, posterior, posterior > 0.5)
         return self._finish(X, y)
 
     def decision_function(self, X: MatrixLike) -> Array:

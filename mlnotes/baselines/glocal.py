@@ -19,11 +19,11 @@ from sklearn.utils.extmath import randomized_svd, row_norms
 
 from mlnotes._checks import check_count, check_weight, require_memory
 from mlnotes._typing import Array, Matrix, Seed
-from mlnotes.baselines._regularised import RegularisedLinear
+from mlnotes.baselines._self_tuning import SelfTuningClassifier
 from mlnotes.optim.conjugate_gradients import conjugate_gradients
 from mlnotes.optim.result import Result, finish, has_settled
 from mlnotes.regression.one_vs_all import with_ones
-from mlnotes.regression.threshold import known_cells_threshold
+from mlnotes.regression.threshold import known_entries_threshold
 
 
 class Factors(NamedTuple):
@@ -162,10 +162,10 @@ def solve_glocal(
     return finish("GLOCAL", factors, history, len(history), done)
 
 
-class GLOCAL(RegularisedLinear):
+class GLOCAL(SelfTuningClassifier):
     """Predict a few latent labels, with correlations for each group of rows.
 
-    With Y coded -1/+1, J zero on its unknown cells (NaN) and the scores
+    With Y coded -1/+1, J zero on its unknown entries (NaN) and the scores
     ``F = XWU'``, it minimises ::
 
         |J * (VU' - Y)|^2 + coupling |V - XW|^2
@@ -275,12 +275,13 @@ class GLOCAL(RegularisedLinear):
         weights = solution.W @ solution.U.T
         return weights[:-1] / 2, (weights[-1] + 1) / 2
 
-    def _adopt(self, result: Result, scores: Array, Y: Array) -> None:
-        # Without a known cell a label would sit at one half, between -1 and 1.
+    def _set_attributes(self, result: Result, scores: Array, Y: Array) -> None:
+        # Without a known entry a label would sit at one half, between -1 and
+        # 1.
         unseen = np.isnan(Y).all(axis=0)
         self.coef_[unseen] = self.intercept_[unseen] = 0
         self.laplacians_ = result.solution.Z @ result.solution.Z.mT
-        self.threshold_ = known_cells_threshold(scores, Y)
+        self.threshold_ = known_entries_threshold(scores, Y)
 
 
 def _k_means(X: Matrix, k: int, seed: int) -> Array:

@@ -10,8 +10,8 @@ import numpy as np
 
 from mlnotes._checks import check_share
 from mlnotes._typing import Array, MatrixLike
+from mlnotes.baselines._completers import WeakLabelClassifier
 from mlnotes.baselines._svm import KernelClassifier, fit_svm
-from mlnotes.baselines._weak import WeakLabelClassifier
 
 
 def reliable_negatives(K: Array, y: Array, share: float) -> Array:

@@ -9,9 +9,9 @@ from mlnotes._blocks import sample_rows
 from mlnotes._checks import check_choice
 from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._typing import Array, MatrixLike, Seed
-from mlnotes.baselines._linear import CRITERIA
+from mlnotes.baselines._least_squares import CRITERIA
 from mlnotes.regression.kernels import rbf_times, training_kernel
-from mlnotes.regression.known_cells import fill_by_kernel
+from mlnotes.regression.known_entries import fill_by_kernel
 from mlnotes.regression.ridge import from_kernel
 from mlnotes.regression.tuning import best_rbf, search_rows
 
@@ -21,7 +21,7 @@ class KernelRidge(MultiLabelClassifier):
 
     The width and the penalty are chosen by leave-one-out, on at most 2,500
     rows. X is taken as given, so scale it first. Memory grows as the square
-    of the rows. Unknown cells (NaN) are left out of the loss and the tuning.
+    of the rows. Unknown entries (NaN) are left out of the loss and the tuning.
 
     Parameters
     ----------

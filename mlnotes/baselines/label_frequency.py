@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 
 from mlnotes._typing import MatrixLike
-from mlnotes.baselines._weak import FeaturelessClassifier
-from mlnotes.regression.known_cells import known_mean
+from mlnotes.baselines._completers import FeaturelessClassifier
+from mlnotes.regression.known_entries import known_mean
 
 
 class LabelFrequency(FeaturelessClassifier):
@@ -16,15 +16,15 @@ class LabelFrequency(FeaturelessClassifier):
     ----------
     keep_rate : float, optional
         The share of true labels that is observed. With it, a label is
-        added to every row if an unobserved cell more likely hides it than
-        not. Without it, only unknown cells (NaN) can gain a label.
+        added to every row if an unobserved entry more likely hides it than
+        not. Without it, only unknown entries (NaN) can gain a label.
     zeros : {"auto", "absent", "unobserved"}
         Which 0s are a known "no", and stay 0; see `LabelCompleter`.
 
     Attributes
     ----------
     frequency_ : ndarray of shape (c,)
-        The share of each label's known cells in which it is observed.
+        The share of each label's known entries in which it is observed.
     scores_ : ndarray of shape (n, c)
         ``frequency_`` in every row.
     transduction_ : ndarray of shape (n, c)
@@ -37,7 +37,7 @@ class LabelFrequency(FeaturelessClassifier):
     array([4, 1])
     """
 
-    _unknown_cells = "left out"
+    _unknown_entries = "left out"
 
     def __init__(
         self, *, keep_rate: float | None = None, zeros: str = "auto"
@@ -48,5 +48,5 @@ class LabelFrequency(FeaturelessClassifier):
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit to labels y of shape (n, c); X only has to match in rows."""
         _, Y = self._training_data(X, y)
-        self._complete_from_chance(Y, np.tile(known_mean(Y), (len(Y), 1)))
+        self._complete_from_probability(Y, np.tile(known_mean(Y), (len(Y), 1)))
         return self._finish(X, y)

@@ -12,10 +12,10 @@ from sklearn.utils.extmath import randomized_svd
 
 from mlnotes._checks import check_count, check_weight
 from mlnotes._typing import Array, Matrix, Seed
-from mlnotes.baselines._regularised import RegularisedLinear
+from mlnotes.baselines._self_tuning import SelfTuningClassifier
 from mlnotes.optim.conjugate_gradients import conjugate_gradients
 from mlnotes.optim.result import Result, finish, has_settled
-from mlnotes.regression.known_cells import patterns, weighted_mean
+from mlnotes.regression.known_entries import patterns, weighted_mean
 from mlnotes.regression.low_rank import largest_penalty
 
 
@@ -106,11 +106,11 @@ def solve_leml(
     return finish("LEML", (W, H, b), history, len(history), done)
 
 
-class LEML(RegularisedLinear):
-    """A linear model ``WH'`` of a given rank, fitted to the known cells.
+class LEML(SelfTuningClassifier):
+    """A linear model ``WH'`` of a given rank, fitted to the known entries.
 
     It minimises ``|J * (XWH' + b - Y)|^2 / 2 + penalty (|W|^2 + |H|^2) / 2``,
-    where J is 0 on the unknown cells (NaN). That is not convex, but its
+    where J is 0 on the unknown entries (NaN). That is not convex, but its
     minimum is `MAXIDE`'s if ``rank`` is at least that of MAXIDE's answer. The
     intercept b is added. A score above one half predicts the label.
 
@@ -181,5 +181,5 @@ class LEML(RegularisedLinear):
         W, H, b = solution
         return W @ H.T, b
 
-    def _adopt(self, result: Result, scores: Array, Y: Array) -> None:
+    def _set_attributes(self, result: Result, scores: Array, Y: Array) -> None:
         self.feature_factors_, self.label_factors_, _ = result.solution

@@ -19,7 +19,7 @@ from mlnotes._checks import (
     require_memory,
 )
 from mlnotes._typing import Array
-from mlnotes.baselines._linear import LinearClassifier
+from mlnotes.baselines._least_squares import LeastSquaresClassifier
 from mlnotes.optim.prox import shrink_columns
 from mlnotes.optim.result import Result, finish
 from mlnotes.regression.eigenbasis import Eigenbasis, principal_axes
@@ -142,12 +142,12 @@ def _relative(residual: Array, *sizes: Array) -> float:
     return float(np.linalg.norm(residual) / (size or 1))
 
 
-class LSG21(LinearClassifier):
+class LSG21(LeastSquaresClassifier):
     """Sparse least squares, guided by a fixed graph of similar labels.
 
     It minimises ``|XW + b - Y|^2 + gamma sum_ij A_ij sum_f sqrt(W_fi^2 +
     W_fj^2)``, where A holds the cosines between the columns of Y. Those
-    need whole columns, so unknown cells (NaN) are refused.
+    need whole columns, so unknown entries (NaN) are refused.
 
     Parameters
     ----------
@@ -200,8 +200,8 @@ class LSG21(LinearClassifier):
         Y = Y - Y.mean(axis=0)
         self.gamma_ = self.gamma
         if self.gamma == "auto":
-            chance = np.sqrt(len(X)) * X.std() * Y.std()
-            self.gamma_ = float(2 * chance / A.sum(axis=1).mean()) or 1.0
+            noise = np.sqrt(len(X)) * X.std() * Y.std()
+            self.gamma_ = float(2 * noise / A.sum(axis=1).mean()) or 1.0
         result = solve_lsg21(
             X,
             Y,

@@ -15,10 +15,10 @@ from sklearn.utils.extmath import row_norms
 
 from mlnotes._checks import check_weight
 from mlnotes._typing import Array, Matrix, Seed
-from mlnotes.baselines._regularised import RegularisedLinear
+from mlnotes.baselines._self_tuning import SelfTuningClassifier
 from mlnotes.optim import Result
 from mlnotes.optim.proximal_gradient import proximal_gradient
-from mlnotes.regression.threshold import known_cells_threshold
+from mlnotes.regression.threshold import known_entries_threshold
 
 Weights = tuple[float, float, float, float]
 
@@ -112,7 +112,7 @@ def _distances(W: Array) -> Array:
     return lengths[:, None] + lengths - 2 * products
 
 
-class LSML(RegularisedLinear):
+class LSML(SelfTuningClassifier):
     """Learn sparse label correlations S, and a few features for each label.
 
     Over W, b and ``S >= 0`` it minimises ::
@@ -124,7 +124,7 @@ class LSML(RegularisedLinear):
     The last term draws the weights of correlated labels together, and makes
     the problem non-convex. Its form could not be confirmed in the paper, and
     no published table was at hand to check the method against. The intercept
-    b is added. YS needs whole rows, so unknown cells (NaN) are refused.
+    b is added. YS needs whole rows, so unknown entries (NaN) are refused.
 
     Parameters
     ----------
@@ -199,6 +199,6 @@ class LSML(RegularisedLinear):
             max_iter=self.max_iter,
         )
 
-    def _adopt(self, result: Result, scores: Array, Y: Array) -> None:
+    def _set_attributes(self, result: Result, scores: Array, Y: Array) -> None:
         self.correlation_ = result.solution[2]
-        self.threshold_ = known_cells_threshold(scores, Y)
+        self.threshold_ = known_entries_threshold(scores, Y)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mlnotes._typing import Array, Matrix, Seed
-from mlnotes.baselines._regularised import RegularisedLinear
+from mlnotes.baselines._self_tuning import SelfTuningClassifier
 from mlnotes.optim import Result
 from mlnotes.regression.low_rank import (
     largest_penalty,
@@ -36,11 +36,11 @@ def solve_maxide(
     return solve_low_rank(X, Y, J, penalty, name="MAXIDE", **options)
 
 
-class MAXIDE(RegularisedLinear):
-    """A linear model of low rank, fitted to the known cells.
+class MAXIDE(SelfTuningClassifier):
+    """A linear model of low rank, fitted to the known entries.
 
     It minimises ``|J * (XZ + b - Y)|^2 / 2 + penalty |Z|_*``, where J is 0 on
-    the unknown cells (NaN). The intercept b is added to the original model,
+    the unknown entries (NaN). The intercept b is added to the original model,
     and is not penalised. A score above one half predicts the label.
 
     Parameters
@@ -104,6 +104,6 @@ class MAXIDE(RegularisedLinear):
             X, Y, penalty, start=Z, tol=tol, max_iter=self.max_iter
         )
 
-    def _adopt(self, result: Result, scores: Array, Y: Array) -> None:
+    def _set_attributes(self, result: Result, scores: Array, Y: Array) -> None:
         self.rank_ = int(np.linalg.matrix_rank(self.coef_, rtol=1e-6))
         self.dual_gap_ = result.gap

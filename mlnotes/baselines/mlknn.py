@@ -12,7 +12,7 @@ import numpy as np
 from mlnotes._base import MultiLabelClassifier
 from mlnotes._checks import check_count, check_weight
 from mlnotes._typing import Array, Matrix, MatrixLike
-from mlnotes.regression.known_cells import patterns
+from mlnotes.regression.known_entries import patterns
 from mlnotes.regression.neighbours import (
     distance_blocks,
     nearest,
@@ -26,7 +26,7 @@ class MLkNN(MultiLabelClassifier):
     Distance is Euclidean, and of rows equally far the earlier is nearer.
     In ``fit`` a row has neither itself nor its copies as neighbours. A label
     that never varies in training keeps its prior, whatever the neighbours.
-    With unknown cells (NaN), each label has its neighbours among the rows on
+    With unknown entries (NaN), each label has its neighbours among the rows on
     which it is known.
 
     Parameters
@@ -49,7 +49,7 @@ class MLkNN(MultiLabelClassifier):
     """
 
     accepts_unknown = True
-    # True for the known cells of the training labels; None if all are.
+    # True for the known entries of the training labels; None if all are.
     _known: Array | None = None
 
     def __init__(self, k: int = 10, s: float = 1.0) -> None:
@@ -69,8 +69,8 @@ class MLkNN(MultiLabelClassifier):
 
         # histogram[1, j, l]: the rows with label l and j such neighbours.
         histogram = np.full((2, self.k_ + 1, Y.shape[1]), float(self.s))
-        cells = 1 * self.Y_fit_, counts, np.arange(Y.shape[1])
-        np.add.at(histogram, cells, 1.0 * known)
+        entries = 1 * self.Y_fit_, counts, np.arange(Y.shape[1])
+        np.add.at(histogram, entries, 1.0 * known)
         likelihood = histogram / histogram.sum(axis=1, keepdims=True)
         ones, total = self.Y_fit_.sum(axis=0), known.sum(axis=0)
         prior = (self.s + ones) / (2 * self.s + total)

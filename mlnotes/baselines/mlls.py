@@ -10,7 +10,10 @@ import numpy as np
 
 from mlnotes._checks import check_count, check_weight
 from mlnotes._typing import Array
-from mlnotes.baselines._linear import LinearClassifier, tuned_penalty
+from mlnotes.baselines._least_squares import (
+    LeastSquaresClassifier,
+    tuned_penalty,
+)
 from mlnotes.optim.result import Result, finish
 from mlnotes.regression.eigenbasis import Eigenbasis, principal_axes
 
@@ -79,14 +82,14 @@ def solve_mlls(
     return finish("MLLS", (W, T), [objective], 1, True)
 
 
-class MLLS(LinearClassifier):
+class MLLS(LeastSquaresClassifier):
     """Ridge regression that charges less inside a learnt subspace.
 
     It minimises ``|XW + b - Y|^2 / n + alpha |W - T'TW|^2 + beta |W|^2``
     over W, b and a T with orthonormal rows. The intercept b is added to
     the original model; with it, 0/1 and -1/+1 labels give the same ranking.
     One threshold serves all labels. The closed form needs the same rows for
-    every label, so unknown cells (NaN) are refused.
+    every label, so unknown entries (NaN) are refused.
 
     Parameters
     ----------

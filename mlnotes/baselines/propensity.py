@@ -11,10 +11,10 @@ import numpy as np
 from mlnotes._checks import check_choice, check_share_or_rates
 from mlnotes._labels import jain_propensities, rates_in_order
 from mlnotes._typing import Array, Matrix, Seed
-from mlnotes.baselines._one_vs_all import OneVsAll
+from mlnotes.baselines._smooth_loss import SmoothLossClassifier
 from mlnotes.optim import Result
 from mlnotes.regression import one_vs_all
-from mlnotes.regression.known_cells import known_mean
+from mlnotes.regression.known_entries import known_mean
 from mlnotes.regression.one_vs_all import Loss, one_vs_all_objective
 
 LOSSES = {
@@ -27,7 +27,7 @@ LOSSES = {
 def propensity_loss(
     Y: Array, propensities: Array, loss: str = "logistic", form: str = "bound"
 ) -> Loss:
-    """Weigh each cell's losses as a positive and as a negative."""
+    """Weigh each entry's losses as a positive and as a negative."""
     check_choice(loss, "loss", LOSSES)
     check_choice(form, "form", ["bound", "unbiased"])
     J, Y, p = ~np.isnan(Y), np.nan_to_num(Y), propensities
@@ -52,21 +52,21 @@ def propensity_objective(
     form: str = "bound",
 ) -> float:
     """The weighted loss of ``XW + b``, plus the regularisers."""
-    cells = propensity_loss(Y, propensities, loss, form)
-    return one_vs_all_objective(X, cells, W, b, penalty)
+    entries = propensity_loss(Y, propensities, loss, form)
+    return one_vs_all_objective(X, entries, W, b, penalty)
 
 
-class PropensityWeighted(OneVsAll):
+class PropensityWeighted(SmoothLossClassifier):
     """A linear model for each label, corrected for the label's keep rate.
 
     With p the propensity, and ``l+`` and ``l-`` the losses of a score as a
-    positive and as a negative, a cell y costs one of ::
+    positive and as a negative, an entry y costs one of ::
 
         bound      y (2/p - 1) l+  +  (1 - y) l-
         unbiased   (y/p) l+        +  (1 - y/p) l-
 
     It minimises their sum plus ``penalty |W|^2 / 2 + 0.1 |b|^2 / 2``. Unknown
-    cells (NaN) are left out. A positive score predicts the label.
+    entries (NaN) are left out. A positive score predicts the label.
 
     Parameters
     ----------
@@ -132,7 +132,7 @@ class PropensityWeighted(OneVsAll):
         given, (n, c) = self.propensities, Y.shape
         if isinstance(given, str):
             check_choice(given, "propensities, if not numbers,", ["auto"])
-            # Counts among the known cells, scaled up to all the rows.
+            # Counts among the known entries, scaled up to all the rows.
             given = jain_propensities(n * known_mean(Y), n)
         given = rates_in_order(given, self._label_names, "propensities")
         self.propensities_ = check_share_or_rates(given, c, "propensities")
@@ -140,5 +140,5 @@ class PropensityWeighted(OneVsAll):
     def _loss(self, Y: Array) -> Loss:
         return propensity_loss(Y, self.propensities_, self.loss, self.form)
 
-    def _adopt(self, result: Result, scores: Array, Y: Array) -> None:
+    def _set_attributes(self, result: Result, scores: Array, Y: Array) -> None:
         self.threshold_ = 0.0

@@ -12,8 +12,8 @@ from scipy import sparse
 from mlnotes import metrics
 from mlnotes._checks import check_choice, check_share
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
-from mlnotes.baselines._regularised import ROUGH, RegularisedLinear
-from mlnotes.baselines._weak import WeakLabelClassifier
+from mlnotes.baselines._completers import WeakLabelClassifier
+from mlnotes.baselines._self_tuning import ROUGH, SelfTuningClassifier
 from mlnotes.optim import Result
 from mlnotes.regression.keep_rate import hidden_posterior
 from mlnotes.regression.low_rank import (
@@ -67,7 +67,7 @@ def solve_pu_completion(
     return solve_low_rank(X, targets, weights, penalty, name=name, **options)
 
 
-class PUMatrixCompletion(RegularisedLinear, WeakLabelClassifier):
+class PUMatrixCompletion(SelfTuningClassifier, WeakLabelClassifier):
     """Fit ``M = XZ + b`` of low rank, when a 0 only means "not observed".
 
     With r the keep rate and ``a = 1 - r/2``, it minimises ``penalty |Z|_*``
@@ -78,8 +78,8 @@ class PUMatrixCompletion(RegularisedLinear, WeakLabelClassifier):
 
     Under either, a score above one half means that the label is more likely
     true than not. The intercept b is added, and the shifted loss's constraint
-    that M lie between 0 and 1 is dropped. Unknown cells (NaN) are left out,
-    unless Y has no 0: they are then the cells that are not observed.
+    that M lie between 0 and 1 is dropped. Unknown entries (NaN) are left out,
+    unless Y has no 0: they are then the entries that are not observed.
 
     Parameters
     ----------
@@ -125,7 +125,7 @@ class PUMatrixCompletion(RegularisedLinear, WeakLabelClassifier):
     array([[1, 0]])
     """
 
-    _unknown_cells = "left out"
+    _unknown_entries = "left out"
 
     def __init__(
         self,
@@ -175,8 +175,8 @@ class PUMatrixCompletion(RegularisedLinear, WeakLabelClassifier):
         largest = self._largest_penalty(X, Y) or 1.0
         # Not the seed's own stream, which may be the one that masked Y.
         (rng,) = np.random.default_rng(self.random_state).spawn(1)
-        lottery = rng.random(Y.shape)[groups]
-        rest = np.where((Y == 1) & (lottery < 0.2), 0, Y)
+        draws = rng.random(Y.shape)[groups]
+        rest = np.where((Y == 1) & (draws < 0.2), 0, Y)
         if np.nansum(Y - rest) == 0:
             return largest / 2
 
@@ -200,7 +200,7 @@ class PUMatrixCompletion(RegularisedLinear, WeakLabelClassifier):
             max_iter=self.max_iter,
         )
 
-    def _adopt(self, result: Result, scores: Array, Y: Array) -> None:
+    def _set_attributes(self, result: Result, scores: Array, Y: Array) -> None:
         # The probability g of being observed at which each score is best.
         r, M = self.keep_rate, scores.clip(0, 1)
         g = (

@@ -32,10 +32,12 @@ def label_pairs(Y: Array) -> tuple[sparse.csr_array, Array]:
     counts = (Y.sum(axis=1) * (c - Y.sum(axis=1))).astype(int)
     require_memory(120 * counts.sum(), f"RankSVM on {counts.sum():,} pairs")
     row, present = np.nonzero(Y)
-    cell, absent = np.nonzero((Y == 0)[row])
-    row, present = row[cell], present[cell]
-    cells = sparse.eye_array(n * c, format="csr")
-    return cells[row * c + present] - cells[row * c + absent], 1 / counts[row]
+    entry, absent = np.nonzero((Y == 0)[row])
+    row, present = row[entry], present[entry]
+    entries = sparse.eye_array(n * c, format="csr")
+    return entries[row * c + present] - entries[row * c + absent], 1 / counts[
+        row
+    ]
 
 
 def rank_svm_objective(K: Array, Y: Array, coef: Array, C: float) -> float:
@@ -165,7 +167,7 @@ class RankSVM(KernelClassifier):
     The threshold of a row is a linear function of its c scores, fitted by
     least squares to the best thresholds of the training rows.
     ``decision_function`` is the scores minus that threshold. The best
-    thresholds need whole rows, so unknown cells (NaN) are refused. A single
+    thresholds need whole rows, so unknown entries (NaN) are refused. A single
     label is ranked against its own absence, and cut at 0.
 
     Parameters

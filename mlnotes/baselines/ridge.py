@@ -4,15 +4,19 @@ from typing import Any
 
 from mlnotes._checks import check_choice, check_share, check_weight
 from mlnotes._typing import Array
-from mlnotes.baselines._linear import CRITERIA, LinearClassifier, tuned_penalty
+from mlnotes.baselines._least_squares import (
+    CRITERIA,
+    LeastSquaresClassifier,
+    tuned_penalty,
+)
 from mlnotes.regression.eigenbasis import Eigenbasis
-from mlnotes.regression.known_cells import fill_unknown
+from mlnotes.regression.known_entries import fill_unknown
 
 
-class Ridge(LinearClassifier):
+class Ridge(LeastSquaresClassifier):
     """Minimise ``|XW + b - Y|^2 + penalty |W|^2``, for Y of 0s and 1s.
 
-    Unknown cells (NaN) are left out of the loss and of the tuning.
+    Unknown entries (NaN) are left out of the loss and of the tuning.
 
     Parameters
     ----------
@@ -24,7 +28,7 @@ class Ridge(LinearClassifier):
     keep_rate : float
         The share of the true labels that Y shows, if the others were written
         as 0. The scores then estimate that share of a label's probability, so
-        `predict` cuts them at ``keep_rate / 2``.
+        `predict`'s threshold is ``keep_rate / 2``.
 
     Attributes
     ----------

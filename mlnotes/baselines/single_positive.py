@@ -12,9 +12,9 @@ from scipy.special import expit
 
 from mlnotes._checks import check_choice, check_share, check_weight
 from mlnotes._typing import Array, Matrix, Seed
-from mlnotes.baselines._one_vs_all import OneVsAll
+from mlnotes.baselines._smooth_loss import SmoothLossClassifier
 from mlnotes.optim import Result
-from mlnotes.regression.known_cells import known_mean
+from mlnotes.regression.known_entries import known_mean
 from mlnotes.regression.one_vs_all import Loss, logistic, one_vs_all_objective
 from mlnotes.regression.threshold import share_threshold
 
@@ -55,15 +55,15 @@ def single_positive_objective(
     alpha: float = 0.1,
 ) -> float:
     """The loss of ``XW + b``, plus the regularisers."""
-    cells = single_positive_loss(Y, loss, alpha)
-    return one_vs_all_objective(X, cells, W, b, penalty)
+    entries = single_positive_loss(Y, loss, alpha)
+    return one_vs_all_objective(X, entries, W, b, penalty)
 
 
-class SinglePositive(OneVsAll):
-    """Logistic regression that doubts its negatives.
+class SinglePositive(SmoothLossClassifier):
+    """Logistic regression that gives its negatives less weight.
 
     With p the sigmoid of a score, an observed label costs ``-log p``, and any
-    other cell ::
+    other entry ::
 
         assume_negative   -log(1 - p)
         weighted          -log(1 - p) / (c - 1)
@@ -71,7 +71,7 @@ class SinglePositive(OneVsAll):
 
     It minimises their sum plus ``penalty |W|^2 / 2 + 0.1 |b|^2 / 2``. The last
     loss is not convex, and the solver finds a stationary point. Rows may show
-    any number of labels, and unknown cells (NaN) are left out.
+    any number of labels, and unknown entries (NaN) are left out.
 
     The last two losses raise every score, so p is no probability. `predict`
     therefore takes the threshold at which the training rows get as many
@@ -142,7 +142,7 @@ class SinglePositive(OneVsAll):
     def _loss(self, Y: Array) -> Loss:
         return single_positive_loss(Y, self.loss, self.alpha)
 
-    def _adopt(self, result: Result, scores: Array, Y: Array) -> None:
+    def _set_attributes(self, result: Result, scores: Array, Y: Array) -> None:
         share = known_mean(Y).mean() / self.keep_rate
         # No label that never occurs may pass, whatever the keep rate.
         unused = scores[:, ~np.any(Y == 1, axis=0)].max(initial=-np.inf)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mlnotes.book.random_cases import Draw
-from mlnotes.book.verdict import Exercise, as_parts, call, judge
+from mlnotes.book.verdict import Exercise, as_parts, call, check_answer
 
 Function = Callable[..., Any]
 
@@ -76,18 +76,18 @@ class Practice:
 
     def passes(self, function: Function) -> bool:
         """Whether the function matches CVXPY on every case."""
-        return judge(function, self.exercise)[0]
+        return check_answer(function, self.exercise)[0]
 
     def check(self, function: Function) -> None:
         """Print whether the function is right, with a hint if there is one."""
-        print(judge(function, self.exercise)[1])
+        print(check_answer(function, self.exercise)[1])
 
     def publish(self) -> None:
         """Put the exercise into the page, unseen, for its Check button."""
         from IPython.display import display
 
         for slip in self.slips:
-            if judge(slip, self.exercise)[1].count("Hint:") != 1:
+            if check_answer(slip, self.exercise)[1].count("Hint:") != 1:
                 raise ValueError(
                     f"No case tells the slip {slip.__name__} from the right "
                     "answer, or from another slip."

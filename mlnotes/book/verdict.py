@@ -1,4 +1,4 @@
-"""Judge a reader's function against stored answers.
+"""Check a reader's function against stored answers.
 
 The book's pages run this very file in Pyodide, so it imports only NumPy.
 An exercise is the dictionary that `Practice` makes. It travels as
@@ -44,7 +44,7 @@ def agree(parts: list[Any], answer: list[Any], tolerance: float) -> bool:
     )
 
 
-def judge(
+def check_answer(
     function: Callable[..., Any], exercise: Exercise
 ) -> tuple[bool, str]:
     """Return whether the function is right, and what to tell its author."""
@@ -86,15 +86,15 @@ def judge(
     return False, "\n".join(lines)
 
 
-def judge_source(source: str, exercise: Exercise) -> tuple[bool, str]:
-    """Run the reader's code, and judge the function that it defines."""
+def check_source(source: str, exercise: Exercise) -> tuple[bool, str]:
+    """Run the reader's code, and check the function that it defines."""
     name, printed = exercise["name"], io.StringIO()
     space: dict[str, Any] = {"np": np}
     try:
         with contextlib.redirect_stdout(printed):
             exec(compile(source, READERS_FILE, "exec"), space)
             if callable(space.get(name)):
-                passed, message = judge(space[name], exercise)
+                passed, message = check_answer(space[name], exercise)
             else:
                 passed, message = False, f"Not yet: define a function {name}."
     except (Exception, SystemExit) as error:
@@ -104,9 +104,9 @@ def judge_source(source: str, exercise: Exercise) -> tuple[bool, str]:
     return passed, message
 
 
-def judge_json(source: str, exercise: str) -> str:
-    """Call `judge_source` for a page's script, which speaks JSON."""
-    passed, message = judge_source(source, json.loads(exercise))
+def check_json(source: str, exercise: str) -> str:
+    """Call `check_source` for a page's script, which speaks JSON."""
+    passed, message = check_source(source, json.loads(exercise))
     return json.dumps({"passed": passed, "message": message})
 
 

@@ -1,12 +1,10 @@
 """The ``mlnotes`` command: argument parsing and printing only.
 
-Each subcommand is a module whose ``add_parser(subparsers)`` sets ``run``, a
-function of the parsed arguments. It imports the numerical libraries inside
-``run``, so that ``--help`` answers at once.
-
-``entry`` dispatches and reports failures, ``reading`` has the options for
-input files, and ``flags`` turns the library's keywords into flags. No other
-package knows a flag.
+`entry` parses the `options`, and only then imports the command's module, so
+that ``--help`` answers at once. Each of `complete`, `info` and `reproduce` has
+a function ``run`` of the parsed arguments. `reading` describes an input file,
+and `flags` turns the library's keywords into flags. No other package knows a
+flag.
 """
 
 from mlnotes.cli.entry import main

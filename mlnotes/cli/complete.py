@@ -8,119 +8,73 @@ from contextlib import nullcontext
 from dataclasses import fields, replace
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
 
 from mlnotes.cli import reading
-from mlnotes.cli.complete_options import add_complete
 from mlnotes.cli.flags import with_flags
 from mlnotes.cli.reading import printable
-
-if TYPE_CHECKING:
-    from mlnotes.suggestions.collection import Collection
-    from mlnotes.suggestions.methods import Completion
-    from mlnotes.suggestions.ranking import Suggestions
+from mlnotes.cli.signals import exiting_on_signals
+from mlnotes.suggestions import explanations
+from mlnotes.suggestions.collection import Collection
+from mlnotes.suggestions.decisions import read_decisions
+from mlnotes.suggestions.demo import demo_file
+from mlnotes.suggestions.limits import check_tags
+from mlnotes.suggestions.methods import Completion, Options, Task, complete
+from mlnotes.suggestions.outputs import Outputs
+from mlnotes.suggestions.ranking import Suggestions, rank, to_ask
+from mlnotes.suggestions.spellings import near_duplicates
 
 _PREVIEW = 10
 _LONG_WORK = 20_000  # cells of the label matrix from which progress is shown
 
 
-def add_parser(subparsers: Any) -> None:
-    """Register the subcommand."""
-    add_complete(subparsers).set_defaults(run=run)
-
-
 def run(args: argparse.Namespace) -> int:
-    """Read, complete, write, and say what was done."""
-    from mlnotes.suggestions import limits, methods, ranking
-    from mlnotes.suggestions.decisions import read_decisions
-    from mlnotes.suggestions.outputs import Outputs
-
-    options = methods.Options(
-        *(getattr(args, field.name) for field in fields(methods.Options))
-    )
-    options.check(args.method, new=args.new, ask=args.ask)
-    spell = partial(with_flags, args=args)
+    """Read, score, write, and say what was done."""
+    names = (field.name for field in fields(Options) if field.name in args)
+    options = Options(**{name: getattr(args, name) for name in names})
     paths = args.output, args.completed, args.report
-    is_piped = "-" in paths or "/dev/stdout" in paths
-    say = partial(
-        print,
-        sep="\n",
-        file=sys.stderr if is_piped else sys.stdout,
-        flush=True,
-    )
     inputs = args.file, args.test, args.xml, args.new, *(args.decisions or [])
     outputs = Outputs(*paths, inputs=list(filter(None, inputs)))
     outputs.check_names()
-    collection, new = _read(args)
-    items = new or collection
-    limits.check_tags(collection)
+    is_piped = "-" in paths or "/dev/stdout" in paths
+    stream = sys.stderr if is_piped else sys.stdout
+    say = partial(print, sep="\n", file=stream, flush=True)
+    spell = partial(with_flags, args=args)
+
+    with demo_file() if args.demo else nullcontext(args.file) as path:
+        collection = reading.read_collection(path, args)
+    collection = replace(collection, min_count=args.min_count)
+    collection = collection.excluding(args.exclude_tags or [])
+    items = collection.read_new(args.new) if args.new else collection
+    check_tags(collection)
     outputs.check_sizes(items, args.top)
     decisions = read_decisions(args.decisions or [], items)
-    say(*_describe(collection, new, args))
+    say(*_describe(collection, items, args))
 
     n, c = collection.observed.shape
-    is_long = args.embed or n * max(c, 20) > _LONG_WORK
-    completion = methods.complete(
-        collection,
-        args.method,
-        options,
-        new=new,
-        decisions=decisions.matrix,
-        zeros="absent" if args.zeros_mean_no else args.zeros,
-        self_check=not args.no_self_check,
-        seed=args.seed,
-        verbose=bool(is_long and not args.quiet),
+    is_long = bool(args.embed) or n * max(c, 20) > _LONG_WORK
+    options = replace(options, verbose=is_long and not args.quiet)
+    if args.zeros_mean_no:
+        options = replace(options, zeros="absent")
+    completion = complete(Task(collection, items, decisions.matrix, options))
+    found = (
+        to_ask(completion, args.ask)
+        if args.ask
+        else rank(completion, args.top)
     )
-    if args.ask:
-        found = ranking.to_ask(completion, args.ask)
-    else:
-        found = ranking.rank(completion, args.top)
-    outputs.write(
-        items,
-        completion,
-        found,
-        spell,
-        asking=bool(args.ask),
-        decisions=decisions,
-    )
+
+    with exiting_on_signals():
+        outputs.write(completion, found, decisions, spell)
     say("", *_findings(completion, spell), "")
     if len(found) and not args.output:
         say(*_preview(items, found), "")
     notes = (printable(note, 1000) for note in decisions.notes)
-    say(*_written(args, items, completion, found), *notes)
+    say(*_written(args, completion, found), *notes)
     return 0
 
 
-def _read(
-    args: argparse.Namespace,
-) -> tuple["Collection", "Collection | None"]:
-    """Return the tagged file's items, and those of --new."""
-    from mlnotes._files import Source
-    from mlnotes.suggestions.collection import open_collection, open_new_items
-    from mlnotes.suggestions.demo import demo_file
-
-    if args.new and args.test:
-        raise ValueError("give new= or test=, not both.")
-    with demo_file() if args.demo else nullcontext(args.file) as path:
-        source = Source(path, args.encoding)
-        options = reading.reading_options(source, args)
-        collection = open_collection(source, **options)
-    collection = replace(collection, min_count=args.min_count)
-    collection = collection.excluding(args.exclude_tags or [])
-    if not args.new:
-        return collection, None
-    new = Source(args.new, args.encoding)
-    return collection, open_new_items(new, source, collection, **options)
-
-
 def _describe(
-    collection: "Collection",
-    new: "Collection | None",
-    args: argparse.Namespace,
+    collection: Collection, new: Collection, args: argparse.Namespace
 ) -> list[str]:
-    from mlnotes.suggestions import explanations
-    from mlnotes.suggestions.duplicates import near_duplicates
-
     n, names = len(collection.items), collection.data.label_names
     lines = [
         f"{printable(args.file or 'Made-up recipes')}: {n:,} items, "
@@ -134,17 +88,15 @@ def _describe(
         lines += textwrap.wrap(
             f"Maybe the same tag: {reading.listing(alike, 4)}"
         )
-    if new:
+    if args.new:
         lines.append(f"{printable(args.new)}: {len(new.items):,} items to tag")
         lines += reading.describe_notes(new, args)
     return lines
 
 
 def _findings(
-    completion: "Completion", spell: Callable[[str], str]
+    completion: Completion, spell: Callable[[str], str]
 ) -> list[str]:
-    from mlnotes.suggestions import explanations
-
     def wrapped(sentence: str) -> list[str]:
         return textwrap.wrap(spell(sentence), 79, break_on_hyphens=False)
 
@@ -156,13 +108,13 @@ def _findings(
     for sentence in (
         *explanations.assumptions(completion),
         explanations.meaning_of_scores(completion),
-        explanations.cut(completion),
+        explanations.rule_for_adding(completion),
     ):
         lines += wrapped(sentence)
     return lines
 
 
-def _preview(collection: "Collection", found: "Suggestions") -> list[str]:
+def _preview(collection: Collection, found: Suggestions) -> list[str]:
     rows = [("item", "tag", "score", "")]
     best = islice(found.named(collection), _PREVIEW)
     for i, (item, tag, score) in zip(found.rows, best, strict=False):
@@ -178,10 +130,7 @@ def _preview(collection: "Collection", found: "Suggestions") -> list[str]:
 
 
 def _written(
-    args: argparse.Namespace,
-    items: "Collection",
-    completion: "Completion",
-    found: "Suggestions",
+    args: argparse.Namespace, completion: Completion, found: Suggestions
 ) -> list[str]:
     lines = [
         f"Wrote {len(found):,} suggestions to {args.output}."
@@ -189,7 +138,7 @@ def _written(
         else f"-o OUT.csv writes all {len(found):,} suggestions."
     ]
     if args.completed:
-        added = completion.added(items).nnz
+        added = completion.added.nnz
         accepted = added - completion.likely.nnz
         yours = f", {accepted:,} of them accepted by you" * bool(accepted)
         lines.append(

@@ -7,13 +7,13 @@ import sys
 import warnings
 from collections.abc import Sequence
 from functools import partial
+from importlib import import_module
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from mlnotes.cli import complete, info, reproduce
+from mlnotes.cli import options
 from mlnotes.cli.flags import with_flags
 
-COMMANDS = (complete, info, reproduce)
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 
@@ -57,17 +57,20 @@ def _dispatch(argv: Sequence[str] | None, args: argparse.Namespace) -> int:
     parser.add_argument(
         "--version", action="version", version=f"mlnotes {version('mlnotes')}"
     )
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for command in COMMANDS:
-        command.add_parser(subparsers)
+    commands = parser.add_subparsers(
+        title="commands", metavar="COMMAND", dest="command"
+    )
+    options.add_complete(commands)
+    options.add_info(commands)
+    options.add_reproduce(commands)
     try:
         parser.parse_args(argv, args)
-        if "run" not in args:
+        if not args.command:
             parser.print_help()
             return MISUSED
         with warnings.catch_warnings():
             warnings.showwarning = partial(_show_warning, args)
-            return args.run(args) or 0
+            return import_module(f"mlnotes.cli.{args.command}").run(args)
     except SystemExit as stop:
         return int(stop.code or 0)
 

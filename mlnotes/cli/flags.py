@@ -18,7 +18,7 @@ def with_flags(message: str, args: argparse.Namespace) -> str:
     >>> with_flags("Use header_row=0, not 'header_row=1'.", args)
     "Use --header-row 0, not 'header_row=1'."
     """
-    keywords = "|".join(vars(args).keys() - {"file", "paper", "run"})
+    keywords = "|".join(vars(args).keys() - {"file", "paper", "command"})
     typed = [v for v in vars(args).values() if isinstance(v, str) and "=" in v]
     kept = "|".join([*map(re.escape, typed), _QUOTED])
     return re.sub(

@@ -1,29 +1,13 @@
 """``mlnotes info``: what is in a file."""
 
 import argparse
-from typing import Any
 
 from mlnotes.cli import reading
-
-
-def add_parser(subparsers: Any) -> None:
-    """Register the subcommand."""
-    parser = subparsers.add_parser(
-        "info",
-        help="say what is in a data file",
-        usage="%(prog)s FILE [options]",
-        description="Count a file's rows, features and labels, and say what "
-        "each column is taken to be.",
-    )
-    parser.add_argument("file", metavar="FILE", help=reading.FILE_HELP)
-    reading.add_reading_options(parser)
-    parser.set_defaults(run=run)
+from mlnotes.suggestions.collection import RARE
 
 
 def run(args: argparse.Namespace) -> int:
     """Print the figures, then the columns."""
-    from mlnotes.suggestions.collection import RARE
-
     collection = reading.read_collection(args.file, args)
     data, Y, counts = collection.data, collection.observed, collection.counts
     n, c = Y.shape

@@ -7,62 +7,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from joblib import parallel_config
+
 from mlnotes.cli import reading
+from mlnotes.cli.signals import exiting_on_signals
+from mlnotes.experiments._runner.jobs import TIME_LIMIT
+from mlnotes.experiments.papers.reproduction import named_data, reproduce
+from mlnotes.experiments.papers.tables import dataset_titles, side_by_side
 
 # A first look at a run; the files have every measure.
 _HEADLINES = {"mllrc": "ranking_loss", "well": "hamming_loss"}
-
-
-def add_parser(subparsers: Any) -> None:
-    """Register the subcommand."""
-    parser = subparsers.add_parser(
-        "reproduce",
-        help="rerun the experiments of a paper",
-        usage="%(prog)s {mllrc,well} [options]",
-        description="Rerun a paper's tables and figures, and set the results "
-        "beside the published ones. Repeat a command to resume it.",
-    )
-    add = parser.add_argument
-    add("paper", choices=list(_HEADLINES), help="the paper")
-    add(
-        "--data",
-        nargs="+",
-        metavar="NAME",
-        help="data sets, each a name, a FILE or NAME=FILE; the paper's name "
-        "for the data, as in pascal06=mine.mat, adds its published figures",
-    )
-    add("--methods", nargs="+", metavar="NAME", help="the methods to run")
-    add(
-        "--seeds",
-        nargs="+",
-        type=int,
-        metavar="N",
-        help="seeds of the folds and masks (mllrc: 0; well: 0 1 2 3 4)",
-    )
-    add(
-        "--out",
-        default="results",
-        metavar="FOLDER",
-        help="where to write (default: %(default)s)",
-    )
-    add("--quick", action="store_true", help="a few rows of yeast, in seconds")
-    add("--fresh", action="store_true", help="run stored cells again")
-    add(
-        "--time-limit",
-        type=float,
-        metavar="SECONDS",
-        help="CPU time after which a cell is stopped (default: 600)",
-    )
-    add(
-        "--jobs",
-        type=int,
-        metavar="N",
-        help="cells to run at once; -1 for all cores (default: 1)",
-    )
-    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler to use")
-    add("--quiet", action="store_true", help="show no progress bar")
-    reading.add_reading_options(parser)
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -70,12 +24,9 @@ def run(args: argparse.Namespace) -> int:
 
     The status is 1 if a cell failed, though the rest is still written.
     """
-    from mlnotes.experiments._runner.jobs import TIME_LIMIT
-    from mlnotes.experiments.papers.reproduction import reproduce
-
     names, own = _data(args)
     default_jobs = -1 if args.scheduler else 1
-    with _backend(args.scheduler):
+    with exiting_on_signals(), _backend(args.scheduler):
         cells, summary, sizes, paths = reproduce(
             args.paper,
             data=names or None,
@@ -114,8 +65,6 @@ def _split(words: list[str]) -> list[str]:
 
 def _data(args: argparse.Namespace) -> tuple[list[str], dict[str, Any]]:
     """Sort ``--data`` into names and the user's files, and read those."""
-    from mlnotes.experiments.papers.reproduction import named_data
-
     known = named_data(args.paper)
     names, own = [], {}
     for word in args.data or []:
@@ -141,8 +90,6 @@ def _backend(scheduler: str | None) -> Iterator[None]:
     if scheduler is None:
         yield
         return
-    from joblib import parallel_config
-
     try:
         from dask.distributed import Client
     except ImportError:
@@ -154,8 +101,6 @@ def _backend(scheduler: str | None) -> Iterator[None]:
 
 
 def _print_headline(summary: Any, sizes: Any, measure: str) -> None:
-    from mlnotes.experiments.papers.tables import dataset_titles, side_by_side
-
     rows = summary[(summary.part == "tables") & (summary.measure == measure)]
     rows = rows.dropna(subset="runs")
     rows = rows.assign(

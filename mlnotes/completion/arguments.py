@@ -59,7 +59,7 @@ def assumptions(
 ) -> Assumptions:
     """Read the parameters, for the labels of Y that are ``used``.
 
-    ``absent`` marks the cells of those labels that are a known "no".
+    ``absent`` marks the entries of those labels that are a known "no".
     """
     missingness, untagged = params["missingness"], params["untagged"]
     check_choice(untagged, "untagged", ["auto", "backlog", "checked"])
@@ -68,7 +68,7 @@ def assumptions(
     has_no = absent.any(axis=1)
     looked_at = has_no | (np.diff(Y.indptr) > 0)
     if untagged == "auto" and has_no.any() and looked_at.all():
-        untagged = "checked"  # whoever said no has looked at the row
+        untagged = "checked"  # a row with a "no" was looked at
     rate = _given_rate(params["keep_rate"], params["labels_per_row"], Y)
     if isinstance(missingness, str):
         check_choice(missingness, "missingness", MECHANISMS)

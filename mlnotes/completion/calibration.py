@@ -1,7 +1,7 @@
 """A reviewer's answers settle the amount, which the labels alone cannot.
 
-A logistic regression on the answered cells corrects their log-odds: this is
-Platt scaling, with a few more inputs for what a habit can get wrong.
+A logistic regression on the answered entries corrects their log-odds: this is
+Platt scaling, with a few more inputs for what a mechanism can get wrong.
 """
 
 import numpy as np
@@ -27,14 +27,14 @@ SPREAD = {
     "frequency": 0.3,
     "label": 0.5,
 }
-# Questions come from the best cells: so many for each observed label.
+# Questions come from the best entries: so many for each observed label.
 DEPTH = 3
 _MOST_LABELS = 500
 _DRAWS = 200
 
 
 def as_decisions(D: MatrixLike, shape: tuple[int, int]) -> Matrix:
-    """Return a CSR array with 1 for accepted cells and -1 for rejected ones.
+    """Return a CSR array with 1 for accepted entries and -1 for rejected ones.
 
     D is dense, with 1, 0 and NaN, or else sparse, with 1 and -1.
     """
@@ -44,7 +44,7 @@ def as_decisions(D: MatrixLike, shape: tuple[int, int]) -> Matrix:
         if not np.isin(answers.data, (1, -1)).all():
             raise ValueError(
                 "Sparse decisions hold 1 for accepted and -1 for rejected, "
-                "and nothing for a cell that was not asked about."
+                "and nothing for an entry that was not asked about."
             )
     else:
         signs = np.nan_to_num(2 * as_labels(D, "decisions") - 1)
@@ -60,10 +60,10 @@ def as_decisions(D: MatrixLike, shape: tuple[int, int]) -> Matrix:
 def questions(
     scores: Array, n: int, is_closed: Array | bool = False
 ) -> tuple[Array, Array]:
-    """Choose n open cells, spread evenly in the logarithm of their rank.
+    """Choose n open entries, spread evenly in the logarithm of their rank.
 
     The best few all get asked. Further down, a sample shows where the
-    suggestions stop being right. A cell is open if its score lies between 0
+    suggestions stop being right. An entry is open if its score lies between 0
     and 1, unless it ``is_closed``.
 
     Examples
@@ -154,8 +154,8 @@ class Calibration:
     def apply(self, P: Array, shown: Array) -> None:
         """Correct P in place, for rows that came with so many labels.
 
-        A cell is lowered as far as the answers suggest, but raised by one
-        standard deviation less: a wrong label costs more than a late one.
+        An entry is lowered as far as the answers suggest, but raised by one
+        standard deviation less: a wrong addition is worse than a missed one.
         """
         C, own, k = self.covariance, self.own, len(SPREAD) - 1
         for rows in row_blocks(*P.shape):
@@ -165,10 +165,10 @@ class Calibration:
             x = self._inputs(z, m, j)
             change = x @ self.weights[:k] + self.weights[own[j]]
             variance = np.sum((x @ C[:k, :k] + 2 * C[own[j], :k]) * x, axis=1)
-            doubt = np.sqrt((variance + C[own[j], own[j]]).clip(0))
+            deviation = np.sqrt((variance + C[own[j], own[j]]).clip(0))
             if self.is_fair:
-                doubt[z < np.take(self.lowest, m > 0)] = np.inf
-            change = np.minimum(change, (change - doubt).clip(0))
+                deviation[z < np.take(self.lowest, m > 0)] = np.inf
+            change = np.minimum(change, (change - deviation).clip(0))
             # The odds of P itself, which `_log_odds` would cut off.
             odds = block[i, j] / (1 - block[i, j]) * np.exp(change.clip(-30))
             block[i, j] = (odds / (1 + odds)).clip(max=1 - 1e-12)
@@ -176,7 +176,7 @@ class Calibration:
     def still_missing(
         self, P: Array, shown: Array, rng: np.random.Generator
     ) -> list[int]:
-        """Quantiles 5%, 50% and 95% of the true labels among P's open cells.
+        """Quantiles 5%, 50% and 95% of the true labels among P's open entries.
 
         P is not yet corrected. The weights are drawn from the normal
         distribution that approximates their posterior, and then the labels.
@@ -198,7 +198,7 @@ class Calibration:
         return [round(n) for n in np.quantile(counts, [0.05, 0.5, 0.95])]
 
     def _inputs(self, z: Array, shown: Array, labels: Array) -> Array:
-        """The inputs of `SPREAD` that all labels share, for some cells."""
+        """The inputs of `SPREAD` that all labels share, for some entries."""
         return np.column_stack(
             [
                 np.ones(len(z)),
@@ -211,5 +211,5 @@ class Calibration:
 
 
 def _log_odds(P: Array) -> Array:
-    """An answer must be able to outweigh even the surest score."""
+    """Clipped, so that an answer can outweigh any score."""
     return logit(P.clip(1e-9, 1 - 1e-4))

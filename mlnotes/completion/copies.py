@@ -26,8 +26,8 @@ def share_labels(P: Array, Y: Matrix, groups: Array) -> None:
     """Raise P in place where an equal row shows a label that this one lacks.
 
     The other steps leave equal rows out together, and so they miss this.
-    If a row shows such a label by the chance a, and r is the keep rate, it
-    otherwise hides it by the chance ``(1 - r) / r * a / (1 - a)``.
+    If a row shows such a label by the probability a, and r is the keep rate,
+    it otherwise hides it by the probability ``(1 - r) / r * a / (1 - a)``.
     """
     if np.bincount(groups).max() == 1:
         return
@@ -37,7 +37,7 @@ def share_labels(P: Array, Y: Matrix, groups: Array) -> None:
     if not lacks.nnz:
         return
     agreed, missed = shows.data[shows.data > 1].sum(), lacks[counted].nnz
-    # Only pairs that differ are seen, so this is a count without its zeros.
+    # Pairs that agree look like copies, so correct for zero truncation.
     pairs = len(counted) - len(np.unique(groups))
     missed = max(missed - pairs**2 / missed, 1)
     hidden_odds = P.sum(axis=1)[np.diff(Y.indptr) > 0].sum() / Y.nnz - 1

@@ -27,7 +27,7 @@ from mlnotes._labels import (
     with_unused_labels,
 )
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
-from mlnotes._unknown import Cells, condition_on_absences
+from mlnotes._unknown import LabelEntries, condition_on_absences
 from mlnotes.completion import model
 from mlnotes.completion.arguments import Assumptions, assumptions, names_of
 from mlnotes.completion.calibration import Calibration, as_decisions, questions
@@ -73,16 +73,16 @@ class LabelCompleter(Completer):
     keep_rate : float or "auto"
         The share of the true labels that is observed, above 0 and at most
         1. ``"auto"`` is a cautious guess: it adds labels only where the
-        best-scored cells show that many are missing.
+        best-scored entries show that many are missing.
     labels_per_row : float, optional
         The mean number of true labels of a row, in place of ``keep_rate``.
     missingness : str, array-like of shape (c,) or dict
         How labels were left out. ``"auto"`` tells a quota from the rest, and
         ranks well under each of these:
 
-        - ``"independent"``: each label by the same chance.
+        - ``"independent"``: each label with the same probability.
         - ``"quota"``: each row kept a share of its labels, and at least one.
-        - ``"never-last"``: each label by chance, but never a row's last.
+        - ``"never-last"``: each label at random, but never a row's last.
         - ``"one-forgotten"``: some rows lack one label.
         - ``"long-tail"``: rare labels more often than common ones.
         - ``"stopped"``: some rows have all their labels, the others none.
@@ -120,8 +120,8 @@ class LabelCompleter(Completer):
     transduction_ : ndarray of shape (n, c)
         The completed 0/1 labels, ``scores_ > threshold_``.
     threshold_ : float
-        The cut-off with the best expected micro-F1, at most 1/2. For the
-        fewest wrong cells, cut ``scores_`` at 1/2 instead.
+        The threshold with the best expected micro-F1, at most 1/2. For the
+        fewest wrong entries, use 1/2 instead.
     keep_rate_ : float
         The keep rate: as given, guessed or calibrated.
     amount_ : {"guessed", "given", "calibrated"}
@@ -130,7 +130,7 @@ class LabelCompleter(Completer):
     missing_ : pair of int, or None
         Once calibrated, a 90% interval for the labels that are still missing.
     missingness_ : str
-        The habit that was named or assumed, or ``"by-label"``.
+        The mechanism that was named or assumed, or ``"by-label"``.
     untagged_ : {"backlog", "lost", "checked"}
         What the ``n_untagged_`` rows without a label were taken to be.
     n_untagged_ : int
@@ -215,8 +215,8 @@ class LabelCompleter(Completer):
             They are looked for in the texts. By default they are the columns
             of ``y``, if that is a data frame.
         """
-        cells = Cells.of(y)
-        Y, kept = _observed(cells.ones), cells.rows_to_complete_from()
+        entries = LabelEntries.of(y)
+        Y, kept = _observed(entries.ones), entries.rows_to_complete_from()
         n, c = Y.shape
         names = names_of(y, label_names, c)
         columns = column_names(y) or names
@@ -224,7 +224,7 @@ class LabelCompleter(Completer):
         if decisions is not None:
             decisions = in_order(decisions, columns, "decisions")
             answers = as_decisions(decisions, Y.shape)
-        # An answered cell is scored as it stood before the answer.
+        # An answered entry is scored as it stood before the answer.
         entered = _observed(Y - abs(answers) > 0)
         Y = _observed(entered + (answers > 0))
         featureless = X is None
@@ -239,7 +239,7 @@ class LabelCompleter(Completer):
             f"Completing {n:,} rows with {len(used):,} labels",
             "Leave out the rarest labels, or split the rows.",
         )
-        absent = cells.known_absent(self.zeros, used)
+        absent = entries.known_absent(self.zeros, used)
         absent[answers[:, used].nonzero()] = False
         params = self.get_params(deep=False)
         assumed = assumptions(params, entered[kept], absent[kept], names, used)
@@ -266,15 +266,15 @@ class LabelCompleter(Completer):
         return self
 
     def questions(self, n: int = 100) -> tuple[Array, Array]:
-        """Choose the cells whose answers best settle how many are missing.
+        """Choose the entries whose answers best settle how many are missing.
 
         They run from the best suggestion to doubtful ones, evenly in the
-        logarithm of the rank. Cells that were answered are left out.
+        logarithm of the rank. Entries that were answered are left out.
 
         Returns
         -------
         rows, labels : ndarray of shape (n,)
-            The cells, best first; fewer if fewer are open.
+            The entries, best first; fewer if fewer are open.
         """
         check_is_fitted(self, "scores_")
         check_count(n, "n")
@@ -391,28 +391,33 @@ class LabelCompleter(Completer):
             the training rows, with 0s as ``zeros`` says. Nobody has looked at
             a row of only NaN, or at any row if Y is left out.
         """
-        X, cells = self._rows_to_score(X, Y)
+        X, entries = self._rows_to_score(X, Y)
         scores = np.zeros((X.shape[0], self._n_labels))
         items = self._describer.transform(X)
         for rows in row_blocks(*scores.shape):
-            known = None if cells is None else cells[rows]
+            known = None if entries is None else entries[rows]
             scores[rows, self._used] = self._probabilities(items[rows], known)
-        if cells is not None:
-            scores[cells.ones.nonzero()] = 1  # also a label new to the model
+        if entries is not None:
+            scores[entries.ones.nonzero()] = 1  # also a label new to the model
         return scores
 
-    def _probabilities(self, items: Items, cells: Cells | None) -> Array:
+    def _probabilities(
+        self, items: Items, entries: LabelEntries | None
+    ) -> Array:
         """Those of some new rows, for the labels in use."""
-        if cells is None:
+        if entries is None:
             P = self._model.predict(items, None)
             shown = np.zeros(len(P))
         else:
-            Y, new = _observed(cells.ones)[:, self._used], cells.all_unknown
+            Y, new = (
+                _observed(entries.ones)[:, self._used],
+                entries.all_unknown,
+            )
             P, shown = self._model.predict(items, Y), Y.sum(axis=1)
             if new.any():
                 P[new] = self._model.predict(items[new], None)
             condition_on_absences(
-                P, cells.known_absent(self.zeros, self._used)
+                P, entries.known_absent(self.zeros, self._used)
             )
         if self._calibration:
             self._calibration.apply(P, shown)
@@ -428,10 +433,10 @@ class LabelCompleter(Completer):
 
     def _rows_to_score(
         self, X: MatrixLike, Y: MatrixLike
-    ) -> tuple[Matrix, Cells | None]:
+    ) -> tuple[Matrix, LabelEntries | None]:
         check_is_fitted(self, "scores_")
         if Y is not None:
-            Y = Cells.of(in_order(Y, self._label_names))
+            Y = LabelEntries.of(in_order(Y, self._label_names))
             self._check_label_count(Y.ones)
         if self._featureless:
             if X is not None or Y is None:
@@ -453,7 +458,7 @@ class LabelCompleter(Completer):
     def _table_or_matrix(self, X: MatrixLike, *, reset: bool = True) -> Any:
         """Return a data frame if X holds more than numbers."""
         is_list = isinstance(X, list | tuple | pd.Series | np.ndarray)
-        if is_list and any(isinstance(cell, str) for cell in X):
+        if is_list and any(isinstance(entry, str) for entry in X):
             X = pd.DataFrame({"text": pd.array(list(X), dtype="string")})
         if reset:
             is_table = isinstance(X, pd.DataFrame) and not is_numeric(X)

@@ -11,7 +11,7 @@ from mlnotes.completion.ranking.softmax import fit_logistic
 
 
 class IndependentCounts:
-    """Every true label was kept with the same chance r.
+    """Every true label was kept with the same probability r.
 
     Then a row hides ``(1 - r) / r`` times the odds that what it shows is an
     example with one label held out, rather than a whole row. If a row loses at
@@ -67,8 +67,8 @@ class QuotaCounts:
 
     def __call__(self, shown: Array, log_total: Array) -> Array:
         """Return the rows' hidden counts, up to a common factor."""
-        # Of the rows that show as many, some look more incomplete. That
-        # counts most where it is in doubt whether anything is hidden.
+        # Of rows that show m labels, one whose log_total is above the trend
+        # hides more. That effect is damped by the expected count, odds * m.
         excess = log_total - self._inputs(shown) @ self.trend
         shown = shown.clip(1)
         return shown * np.exp(excess.clip(-30, 30) / (1 + self.odds * shown))

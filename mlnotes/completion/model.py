@@ -43,7 +43,7 @@ class Training:
     def fit_features(
         self, Y: Matrix, rng: np.random.Generator
     ) -> tuple[Stack, Array]:
-        """Fit step 1, and return it with g for every row."""
+        """Fit the stack, and return it with g for every row."""
         shown = Y[self.tagged]
         stack = Stack(self.designs, self.learnt, shown, rng)
         g = np.empty(Y.shape, dtype=np.float32)
@@ -73,7 +73,7 @@ class Model:
     def probabilities(
         self, g: Array, Y: Matrix, entered: Array | None = None
     ) -> Array:
-        """The probability of every cell, from the chances and the labels.
+        """The probability of every entry, from g and the labels.
 
         ``entered`` counts each row's labels without the accepted ones.
         """
@@ -88,20 +88,20 @@ def fit(
     assumed: Assumptions,
     rng: np.random.Generator,
 ) -> tuple[Model, Array, Array]:
-    """Return the model, and g and the probability for every cell of Y.
+    """Return the model, g, and the probabilities.
 
     Y is a float32 CSR array of the observed labels.
     """
-    # Step 1: the chance of being observed, from the features.
+    # The probability of being observed, from the features.
     stack, g = training.fit_features(Y, rng)
 
-    # Steps 2 and 3: which label would be the missing one.
+    # Which label would be the missing one.
     tagged = training.tagged
     shown, g_tagged = (Y, g) if tagged.all() else (Y[tagged], g[tagged])
     sums = Sums.of(shown, g_tagged)
     groups = training.designs[0].groups
     examples = make_examples(shown, g_tagged, sums, groups, rng)
-    # An example that shows nothing cannot tell what shown labels are worth.
+    # With no label left on show, an example says nothing of the weights.
     asked = examples.held_out & examples.shown.any(axis=1)
     weights = fit_softmax(
         examples.scores[:, asked],
@@ -134,9 +134,9 @@ def fit(
 def learn_more(
     model: Model, training: Training, Y: Matrix, rng: np.random.Generator
 ) -> tuple[Model, Array]:
-    """Repeat steps 1 and 2 with more labels, and return the model and g.
+    """Refit the ranking's tables to more labels, and return the model and g.
 
-    Accepted labels are no fair sample, so they do not change the amount.
+    Accepted labels are not a random sample, so they do not change the amount.
     """
     stack, g = training.fit_features(Y, rng)
     sums = Sums.of(Y[training.tagged], g[training.tagged])

@@ -39,7 +39,7 @@ def label_factors(expected: Array, targets: Array, slack: Array) -> Array:
     Parameters
     ----------
     expected : ndarray of shape (n, c)
-        The expected number of hidden labels in each cell.
+        The expected number of hidden labels in each entry.
     targets : ndarray of shape (c,)
         How many of each label should be hidden.
     slack : ndarray of shape (c,)

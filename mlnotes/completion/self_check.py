@@ -1,4 +1,4 @@
-"""Judge a method with no ground truth: hide a known tag, and look for it."""
+"""Test a method with no ground truth: hide a known tag, and look for it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -138,7 +138,7 @@ def _first_rows(groups: Array) -> Array:
 
 
 def _found(scores: Array, absent: Array, hidden: Array) -> list[float]:
-    """Shares found first and in the first five; ties count as a lottery."""
+    """Shares found first and in the first five; ties are broken at random."""
     own = scores[np.arange(len(hidden)), hidden][:, None]
     above = np.sum(absent & (scores > own), axis=1)
     tied = np.sum(absent & (scores == own), axis=1)

@@ -2,7 +2,8 @@
 
 ``catalogue`` gives the named ones, from ``bundled`` or through ``download``
 and ``loaders``. ``generators`` makes others. ``reading`` tells a file's format
-and hands it to ``formats`` or to `mlnotes.tables`. All return a ``dataset``.
+and hands it to ``formats`` or to ``tables``, as an ``input_file`` within the
+``limits``. All return a ``dataset``.
 """
 
 from mlnotes.datasets.catalogue import load

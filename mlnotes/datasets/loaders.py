@@ -6,29 +6,29 @@ from pathlib import Path
 
 import numpy as np
 
-from mlnotes._files import Source
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.arff import read_arff
 from mlnotes.datasets.formats.matlab import read_matlab
 from mlnotes.datasets.formats.matlab_file import load_variables
+from mlnotes.datasets.input_file import InputFile
 
 _SCENERY = ("desert", "mountains", "sea", "sunset", "trees")
 
 
 def from_mulan(paths: list[Path]) -> Dataset:
     """Read one or two ARFF files and the XML file that follows them."""
-    return read_arff([Source(path) for path in paths[:-1]], xml=paths[-1])
+    return read_arff([InputFile(path) for path in paths[:-1]], xml=paths[-1])
 
 
 def from_image600(paths: list[Path]) -> Dataset:
     """Read the sample of the Image data, whose file has no names."""
-    data = read_matlab([Source(paths[0])])
+    data = read_matlab([InputFile(paths[0])])
     return replace(data, label_names=list(_SCENERY))
 
 
 def from_image_bags(paths: list[Path]) -> Dataset:
     """Flatten each image's 9 regions of 15 values into one row."""
-    found = load_variables(Source(paths[0]), ["bags", "targets"])
+    found = load_variables(InputFile(paths[0]), ["bags", "targets"])
     bags = np.stack(found["bags"].ravel()).astype(float)
     n, regions, values = bags.shape
     return Dataset(

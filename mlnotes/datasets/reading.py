@@ -2,20 +2,19 @@
 
 import inspect
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from mlnotes._files import PathLike, Source, inner_suffix, unpacked_name
+from mlnotes._typing import PathLike
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.arff import read_arff
 from mlnotes.datasets.formats.extreme import looks_like_extreme, read_extreme
 from mlnotes.datasets.formats.libsvm import looks_like_libsvm, read_libsvm
 from mlnotes.datasets.formats.matlab import read_matlab
 from mlnotes.datasets.formats.matrices import final_labels
-
-if TYPE_CHECKING:
-    from mlnotes.tables.reader import Reading
+from mlnotes.datasets.input_file import InputFile, inner_suffix, unpacked_name
+from mlnotes.datasets.tables.reader import Reading, TableOptions, read_table
 
 _READERS: dict[str, Callable[..., Dataset]] = {
     "ARFF": read_arff,
@@ -95,45 +94,39 @@ def read(
     array([[1, 0, 1],
            [0, 1, 0]])
     """
-    source = Source(path, options.pop("encoding", None))
-    data, _ = read_source(
-        source, test=test, sparse_labels=sparse_labels, **options
-    )
+    source = InputFile(path, options.pop("encoding", None))
+    data, _ = read_file(source, test=test, **options)
     if source.note and not (source.encoding or source.codec.startswith("utf")):
-        warnings.warn(str(source.fault(source.note)), stacklevel=2)
-    return data
+        warnings.warn(str(source.error(source.note)), stacklevel=2)
+    return replace(data, Y=final_labels(data.Y, path, sparse_labels))
 
 
-def read_source(
-    source: Source, *, sparse_labels: bool, **options: Any
-) -> tuple[Dataset, "Reading | None"]:
-    """Do the work of `read`; of a table, also return the cells as written."""
+def read_file(
+    source: InputFile, **options: Any
+) -> tuple[Dataset, Reading | None]:
+    """`read` with sparse labels. Of a table, also return the cells."""
     options = {k: v for k, v in options.items() if v is not None}
     kind = file_format(source)
     if kind == "table":
-        from mlnotes.tables import reader  # which imports Dataset
-
-        _check_options(source, kind, reader.read_table, [*options])
-        table = reader.open_table(
-            source, sparse_labels=sparse_labels, **options
-        )
+        _check_options(source, kind, TableOptions, options)
+        table = read_table(source, TableOptions(**options))
         return table.data, table
     parts = [source]
     if "test" in options:
-        parts.append(Source(options.pop("test"), source.encoding))
-    _check_options(source, kind, _READERS[kind], [*options])
+        parts.append(InputFile(options.pop("test"), source.encoding))
+    _check_options(source, kind, _READERS[kind], options)
     data = _READERS[kind](parts, **options)
-    Y = final_labels(data.Y, source.path, sparse_labels)
+    Y = final_labels(data.Y, source.path, sparse_labels=True)
     return replace(data, Y=Y, name=unpacked_name(source.path).stem), None
 
 
-def file_format(source: Source) -> str:
+def file_format(source: InputFile) -> str:
     """Return "table", or the name of one of the field's formats."""
     suffix = inner_suffix(source.path)
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if suffix == ".xml":
-        raise source.fault(
+        raise source.error(
             "an XML file only lists the labels; read the ARFF file beside it."
         )
     if source.raw.startswith(b"MATLAB ") and b"MAT-file" in source.raw[:32]:
@@ -153,13 +146,16 @@ def file_format(source: Source) -> str:
 
 
 def _check_options(
-    source: Source, kind: str, reader: Callable[..., Dataset], given: list[str]
+    source: InputFile, kind: str, reader: Any, given: Iterable[str]
 ) -> None:
-    parameters = list(inspect.signature(reader).parameters)[1:]
-    known = [name for name in parameters if name != "sparse_labels"]
+    known = [
+        name
+        for name in inspect.signature(reader).parameters
+        if name != "parts"
+    ]
     for option in given:
         if option not in known:
-            raise source.fault(
+            raise source.error(
                 f"{option}= does not apply to {kind} files, whose options "
                 f"are: {', '.join(known) or 'none'}."
             )

@@ -8,7 +8,6 @@ from copy import copy
 from functools import partial
 from itertools import product
 from numbers import Integral
-from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,7 +17,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from mlnotes._checks import check_choice, check_count
-from mlnotes._typing import Array
+from mlnotes._typing import Array, PathLike
 from mlnotes.experiments._runner.by_value import own_modules
 from mlnotes.experiments._runner.fingerprint import fingerprint
 from mlnotes.experiments._runner.jobs import (
@@ -62,7 +61,7 @@ def compare(
     preprocess: Any = "auto",
     cut: str = "own",
     tell_keep_rate: bool = False,
-    out: str | PathLike[str] | None = None,
+    out: PathLike | None = None,
     name: str = "compare",
     fresh: bool = False,
     time_limit: float = TIME_LIMIT,
@@ -73,7 +72,7 @@ def compare(
 
     A cell is one estimator on one data set, mask, seed and fold. It runs in a
     process of its own, so an error, a crash or the time limit costs only that
-    cell. Cells go through joblib, so inside ``joblib.parallel_config("dask")``
+    cell. Runs go through joblib, so inside ``joblib.parallel_config("dask")``
     a Dask cluster takes them.
 
     Parameters
@@ -93,7 +92,7 @@ def compare(
         ``"one-forgotten"``, ``"long-tail"``, ``"stopped"``, ``"unknown"`` and
         ``"none"``. The default is ``"none"``; to complete, ``"independent"``.
     task : {"predict", "complete"}
-        Judge the labels of held-out rows, or the completed labels of all rows.
+        Score the labels of held-out rows, or the completed labels of all rows.
     measures : list or dict
         The names that `metrics.scorer` takes, ``"hidden_average_precision"``,
         ``"propensity_precision_at_3"`` with any number, functions ``f(Y,

@@ -1,8 +1,9 @@
-"""Simple methods, given the completer's keep rate and its rule for the cut.
+"""Simple methods, given the completer's keep rate and threshold rule.
 
-A regression on the observed labels estimates the probability g that a cell is
-*observed*. Cut at 1/2 it adds almost nothing, however well it ranks. A fair
-control turns g into the probability of a hidden label, and thresholds that.
+A regression on the observed labels estimates the probability g that an entry
+is *observed*. With a threshold of 1/2 it adds almost nothing, however well it
+ranks. A fair control turns g into the probability of a hidden label, and
+thresholds that.
 """
 
 from collections.abc import Callable
@@ -17,9 +18,8 @@ from mlnotes._checks import check_choice, check_share
 from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._labels import as_labels, as_observed
 from mlnotes._typing import Array, Matrix, MatrixLike
-from mlnotes._unknown import Cells, condition_on_absences
+from mlnotes._unknown import LabelEntries, condition_on_absences
 from mlnotes.baselines import Ridge
-from mlnotes.experiments.papers.protocol import Parameters
 from mlnotes.lrc import MLLRC
 from mlnotes.regression.keep_rate import hidden_posterior
 from mlnotes.regression.kernels import rbf, squared_distances
@@ -42,7 +42,9 @@ def mean_eigenvalue(X: Matrix) -> float:
     return float(total / d) if total > 0 else 1.0
 
 
-def mllrc_weights(X: Matrix, Y: Array, main: float, other: Any) -> Parameters:
+def mllrc_weights(
+    X: Matrix, Y: Array, main: float, other: Any
+) -> dict[str, float]:
     """ML-LRC's three weights, from multiples of their natural units."""
     unit = float(np.sqrt(Y.sum(axis=0).mean()))  # a label column's length
     return {
@@ -65,22 +67,22 @@ def _kernel_ridge(X: Matrix, Y: Array) -> Array:
 
 
 def _ease(X: Matrix, Y: Array) -> Array:
-    return _as_chance(baselines.EASE().fit(X, Y).scores_, Y)
+    return _as_probability(baselines.EASE().fit(X, Y).scores_, Y)
 
 
 def _supplemented(X: Matrix, Y: Array) -> Array:
-    """``YS`` without S's diagonal, which only observed cells feel.
+    """``Y (S - diag S)``: the diagonal only adds to observed entries.
 
     Tuning for new rows often gives S = I, which supplements nothing. So the
     weights are fixed where ML-LRC's protocol starts its search.
     """
     weights = mllrc_weights(X, Y, 1, MLLRC_START)
     S = MLLRC(**weights).fit(X, Y).correlation_
-    return _as_chance(Y @ S - Y * S.diagonal(), Y)
+    return _as_probability(Y @ S - Y * S.diagonal(), Y)
 
 
-def _as_chance(scores: Array, Y: Array) -> Array:
-    """Undo the shrinkage: probabilities must add up to the labels observed."""
+def _as_probability(scores: Array, Y: Array) -> Array:
+    """Rescale shrunken scores, so that they add up to the observed labels."""
     return scores * (Y.sum() / (scores.clip(0).sum() or 1))
 
 
@@ -107,11 +109,11 @@ class Control(BaseEstimator):
     Attributes
     ----------
     scores_ : ndarray of shape (n, c)
-        g, which ranks the unobserved cells.
+        g, which ranks the unobserved entries.
     probabilities_ : ndarray of shape (n, c)
         The probability that each label is true; 1 where it is observed.
     threshold_, transduction_
-        The cut with the best expected F1, and the labels above it.
+        The threshold with the best expected F1, and the labels above it.
 
     Examples
     --------
@@ -121,7 +123,7 @@ class Control(BaseEstimator):
     """
 
     accepts_unknown = True
-    _unknown_cells = "not observed"
+    _unknown_entries = "not observed"
     zeros = "auto"  # for pickles that lack it
 
     def __init__(
@@ -136,9 +138,9 @@ class Control(BaseEstimator):
         check_choice(self.name, "name", CONTROLS)
         check_share(self.keep_rate, "keep_rate")
         Y, self.keep_rate_ = as_observed(y), self.keep_rate
-        cells = Cells.of(y)
-        absent = cells.known_absent(self.zeros)
-        tagged = cells.rows_to_complete_from()
+        entries = LabelEntries.of(y)
+        absent = entries.known_absent(self.zeros)
+        tagged = entries.rows_to_complete_from()
         g = CONTROLS[self.name](X, Y)
         if not tagged.all():  # the untagged rows must not affect the others
             g[tagged] = CONTROLS[self.name](X[tagged], Y[tagged])
@@ -159,7 +161,7 @@ class TaggedRowsRidge(Ridge):
     """Ridge regression that takes a row without labels to be unknown."""
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
-        """Fit to the rows that show a label or have an unknown cell."""
+        """Fit to the rows that show a label or have an unknown entry."""
         Y = as_labels(y)
         Y[np.all(Y == 0, axis=1)] = np.nan
         return super().fit(X, Y)

@@ -1,4 +1,4 @@
-"""Every method of the book on one bench, with one budget and one cut.
+"""Every method of the book on one bench, with one budget and one threshold.
 
 Each data set is cut to 500 rows and its 20 commonest labels, and its rows are
 scaled to length 1, so that the same four candidates suit them all.

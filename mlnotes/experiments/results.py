@@ -11,11 +11,11 @@ import pandas as pd
 from scipy import stats
 
 from mlnotes._checks import check_choice, check_count, check_share
+from mlnotes.datasets.tables.cells import FORMULA_GUARD
 from mlnotes.experiments import report
 from mlnotes.experiments._runner.store import check_format
 from mlnotes.experiments._runner.worker import FINISHED
 from mlnotes.experiments.trial import AS_ZERO
-from mlnotes.tables.cells import FORMULA_GUARD
 
 
 class Test(NamedTuple):

@@ -11,14 +11,14 @@ from typing import Any
 
 import pandas as pd
 
-from mlnotes._files import all_or_none
+from mlnotes._atomic import all_or_none
+from mlnotes.datasets.tables.writing import write_rows
 from mlnotes.experiments._runner.store import (
     FORMAT,
     Record,
     Store,
     check_format,
 )
-from mlnotes.tables.writing import write_rows
 
 
 class RunFiles:

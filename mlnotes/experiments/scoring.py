@@ -1,4 +1,4 @@
-"""Measure the outcome of a trial, by the same rules for every estimator."""
+"""Score the outcome of a trial, by the same rules for every estimator."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ DEFAULT_MEASURES = {
 
 
 def as_measures(given: Any, task: str) -> dict[str, Measure]:
-    """Measures by name, from names, functions of the scores or `Measure`s."""
+    """Metrics by name, from names, functions of the scores or `Measure`s."""
     given = DEFAULT_MEASURES[task] if given is None else given
     if not isinstance(given, Mapping):
         several = given if isinstance(given, Sequence) else [given]
@@ -35,7 +35,7 @@ def _name_of(measure: Any) -> str:
     name = getattr(measure, "__name__", measure)
     if not isinstance(name, str) or name == "<lambda>":
         raise ValueError(
-            f"The measure {measure!r} has no name. Give the measures as a "
+            f"The metric {measure!r} has no name. Give the measures as a "
             "dictionary by name."
         )
     return name
@@ -69,7 +69,7 @@ def _as_measure(measure: Any, task: str) -> Measure:
 def run_trial(
     trial: Trial, measures: Mapping[str, Measure], cut: str, X: Any, Y: Array
 ) -> dict[str, float]:
-    """Run a trial and return its measures, and whether NaN was read as 0."""
+    """Run a trial and return its metrics, and whether NaN was read as 0."""
     np.random.seed(independent_seed(trial.seed))  # noqa: NPY002  for code without a seed
     outcome = trial.run(X, Y)
     found = evaluate(outcome, measures, cut)
@@ -79,7 +79,7 @@ def run_trial(
 def evaluate(
     outcome: Outcome, measures: Mapping[str, Measure], cut: str = "own"
 ) -> dict[str, float]:
-    """The measures of an outcome."""
+    """The metrics of an outcome."""
     inputs = {
         "scores": lambda: outcome.scores,
         "predictions": lambda: predicted_labels(outcome, cut),
@@ -90,7 +90,7 @@ def evaluate(
     for name, (function, _, needs) in measures.items():
         truth = outcome.truth
         if outcome.completes and {"observed", "propensities"} & set(needs):
-            # A cell that is known to be absent is no candidate either.
+            # An entry that is known to be absent is no candidate either.
             truth = np.where(
                 _given_entries(outcome) & (truth == 0), np.nan, truth
             )
@@ -103,7 +103,7 @@ def evaluate(
 
 
 def predicted_labels(outcome: Outcome, cut: str) -> Array:
-    """The 0/1 matrix to judge. Completing changes no cell that was given."""
+    """The 0/1 matrix to score. Completing changes no entry that was given."""
     if not outcome.completes:
         if cut == "own":
             return outcome.predictions
@@ -118,7 +118,7 @@ def predicted_labels(outcome: Outcome, cut: str) -> Array:
 
 
 def _given_entries(outcome: Outcome) -> Array:
-    """The observed labels; and the 0s, if the mask only made cells unknown."""
+    """The observed labels; and the 0s, if the mask only wrote NaN."""
     observed, truth = outcome.observed, outcome.truth
     marked = np.any(np.isnan(observed) & ~np.isnan(truth))
     if marked and not np.any((observed == 0) & (truth == 1)):

@@ -162,7 +162,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A fitted model, and the rows ``X`` to judge it on against ``truth``.
+    """A fitted model, and the rows ``X`` to test it on against ``truth``.
 
     ``complete`` and ``observed`` are the training labels before and after
     the mask. ``unknown_as_zero`` says that the model got 0 for their NaN.
@@ -178,7 +178,7 @@ class Outcome:
 
     @cached_property
     def scores(self) -> Array:
-        """The ranking of the cells."""
+        """The ranking of the entries."""
         if self._completer is None:
             return _dense(metrics.scores_of(self.model, self.X))
         return _dense(getattr(self._completer, "scores_", self.predictions))
@@ -221,12 +221,12 @@ def _with_parameter(model: Any, name: str) -> list[Any]:
 
 
 def _tell_keep_rate(model: Any, complete: Array, observed: Array) -> None:
-    """A label in an unknown cell is lost only to one that reads NaN as 0."""
+    """A label in an unknown entry is lost only to one that reads NaN as 0."""
     for part in _with_parameter(model, "keep_rate"):
         left_out: Any = np.isnan(observed)
         if accepts_unknown(part, observed) is False:  # `Tuned` will give it 0s
             left_out[:] = False
-        elif getattr(part, "_unknown_cells", "") == "not observed":
+        elif getattr(part, "_unknown_entries", "") == "not observed":
             left_out = left_out.all(axis=1, keepdims=True)
         true = (complete == 1) & ~left_out
         rate = max(np.sum(observed == 1), 1) / max(true.sum(), 1)
@@ -239,7 +239,7 @@ def _dense(A: Any) -> Array:
 
 
 def accepts_unknown(model: Any, Y: Array) -> bool | None:
-    """Whether it can leave the NaN of Y out; None if it does not say.
+    """Whether a model can leave Y's NaN out; None if it does not say.
 
     A pipeline answers as its last step, and a search as all its candidates.
     """

@@ -37,8 +37,8 @@ class Tuned(MultiLabelClassifier):
 
     To predict, a stratified quarter of the rows is held out, and the criterion
     is their average precision. To complete, a quarter of the observed labels
-    is hidden, or of the known cells if some are unknown, and the criterion is
-    hidden average precision. Repeated rows are held out or hidden together.
+    is hidden, or of the known entries if some are unknown, and the criterion
+    is hidden average precision. Repeated rows are held out or hidden together.
     With one label, the rows are ranked. A tie goes to the earlier candidate.
 
     Parameters

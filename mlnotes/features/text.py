@@ -78,7 +78,7 @@ class TextWeights:
 
 
 class NameMatch:
-    """How much of each name a text holds: ``pieces(texts) @ shares``.
+    """The match of texts and names: ``pieces(texts) @ shares``.
 
     That is the share of the name's runs of four characters which occur in
     the text, so "baked" goes some way towards "baking".

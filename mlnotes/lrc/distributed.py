@@ -9,7 +9,7 @@ from mlnotes._checks import check_label_limit, check_magnitude, check_same_rows
 from mlnotes._labels import as_labels, as_observed, has_unknown
 from mlnotes._typing import MatrixLike
 from mlnotes._unknown import (
-    Cells,
+    LabelEntries,
     only_ones_and_unknown,
     refuse_partly_known_rows,
 )
@@ -74,7 +74,7 @@ def _summarise(
     check_magnitude(X)
     Y = as_observed(y, f"Y[{first_row}:]")
     if has_unknown(y):
-        cells = Cells.of(y)
-        refuse_partly_known_rows(cells, "MLLRC on a Dask array")
-        X, Y = X[~cells.all_unknown], Y[~cells.all_unknown]
+        entries = LabelEntries.of(y)
+        refuse_partly_known_rows(entries, "MLLRC on a Dask array")
+        X, Y = X[~entries.all_unknown], Y[~entries.all_unknown]
     return Statistics.of(X, Y) if len(Y) else None

@@ -27,7 +27,7 @@ from mlnotes._labels import (
 )
 from mlnotes._typing import Array, Matrix, MatrixLike
 from mlnotes._unknown import (
-    Cells,
+    LabelEntries,
     only_ones_and_unknown,
     refuse_partly_known_rows,
 )
@@ -38,7 +38,7 @@ from mlnotes.lrc.reduced import solve_reduced
 from mlnotes.optim import Result
 from mlnotes.regression.eigenbasis import eigenbasis
 from mlnotes.regression.kernels import check_kernel, rbf_times, training_kernel
-from mlnotes.regression.known_cells import fill_by_kernel, fill_unknown
+from mlnotes.regression.known_entries import fill_by_kernel, fill_unknown
 from mlnotes.regression.ridge import (
     RidgeFit,
     fit_ridge,
@@ -47,7 +47,7 @@ from mlnotes.regression.ridge import (
 )
 from mlnotes.regression.statistics import Statistics
 from mlnotes.regression.threshold import (
-    known_cells_threshold,
+    known_entries_threshold,
     prediction_threshold,
 )
 
@@ -73,12 +73,12 @@ class MLLRC(MultiLabelClassifier):
     given: `MLLRCCV` scales it and chooses the weights. At most 10,000
     labels may be in use; one that no row has costs nothing.
 
-    Unknown cells (NaN) are not absent labels. `fit` first solves ridge
-    regression on the known cells alone, ``|J * (XP + p - Y)|^2 + lambda1
+    Unknown entries (NaN) are not absent labels. `fit` first solves ridge
+    regression on the known entries alone, ``|J * (XP + p - Y)|^2 + lambda1
     |P|^2``, and puts its predictions in the unknown ones. It then minimises
     the objective above for that filled Y. The best W is ``PS``, so the first
-    term is ``|(J * (XP + p - Y)) S|^2``, in which only known cells have a
-    residual. The threshold too is fitted on the known cells.
+    term is ``|(J * (XP + p - Y)) S|^2``, in which only known entries have a
+    residual. The threshold too is fitted on the known entries.
 
     Parameters
     ----------
@@ -207,12 +207,12 @@ class MLLRC(MultiLabelClassifier):
         result = self._solve_reduced(ridge)
         if not self._is_reduced():
             result = self._solve_in_full(X, Y, ridge, certified=result)
-        self._adopt(ridge, result, used, X)
+        self._set_attributes(ridge, result, used, X)
         if np.isnan(given).any():
             S = self.correlation_[np.ix_(used, used)]
             scores = (design @ ridge.P + ridge.offset) @ S
             level = self.keep_rate / 2
-            self.threshold_ = known_cells_threshold(scores, given, level)
+            self.threshold_ = known_entries_threshold(scores, given, level)
         return self
 
     @available_if(_works_on_sums)
@@ -223,7 +223,7 @@ class MLLRC(MultiLabelClassifier):
 
         Memory does not grow with the rows. A block that is refused leaves
         the model as it was. ``classes`` is ignored. The running sums cannot
-        leave single cells out, so NaN is refused unless it fills its row.
+        leave single entries out, so NaN is refused unless it fills its row.
         """
         self._check_parameters()
         first = not hasattr(self, "correlation_")
@@ -235,13 +235,13 @@ class MLLRC(MultiLabelClassifier):
         y = y if first else in_order(y, self._label_names)
         X, Y, used = self._observed_in_use(X, y, reset=first)
         if has_unknown(y):
-            cells = Cells.of(y)
-            refuse_partly_known_rows(cells, "MLLRC.partial_fit")
-            if cells.all_unknown.all():
+            entries = LabelEntries.of(y)
+            refuse_partly_known_rows(entries, "MLLRC.partial_fit")
+            if entries.all_unknown.all():
                 return self
-            if first and not cells.has_zero:
+            if first and not entries.has_zero:
                 raise only_ones_and_unknown()
-            X, Y = X[~cells.all_unknown], Y[~cells.all_unknown]
+            X, Y = X[~entries.all_unknown], Y[~entries.all_unknown]
         sums = Statistics.of(X, Y)
         if not first:
             both = np.union1d(self._used, used)
@@ -330,7 +330,9 @@ class MLLRC(MultiLabelClassifier):
 
     def _fit_sums(self, sums: Statistics, used: Array) -> Self:
         ridge = from_statistics(sums, *self._ridge_settings())
-        return self._adopt(ridge, self._solve_reduced(ridge), used, None)
+        return self._set_attributes(
+            ridge, self._solve_reduced(ridge), used, None
+        )
 
     def _training_kernel(self, X: Matrix) -> Array:
         advice = "MLLRCCV approximates the kernel at this size."
@@ -358,7 +360,7 @@ class MLLRC(MultiLabelClassifier):
     def _solve_in_full(
         self, X: Matrix, Y: Array, ridge: RidgeFit, certified: Result
     ) -> Result:
-        """Run IALM or CVXPY, and judge it by the reduced solver's bound."""
+        """Run IALM or CVXPY. The gap uses the reduced solver's bound."""
         problem = X, Y, self.lambda1, self.lambda2, self.lambda3
         options: dict[str, Any] = {"fit_intercept": self.fit_intercept}
         if self.solver == "cvxpy":
@@ -382,7 +384,7 @@ class MLLRC(MultiLabelClassifier):
         gap = np.nan if np.isnan(certified.gap) else gap
         return replace(full, solution=S, history=np.array([value]), gap=gap)
 
-    def _adopt(
+    def _set_attributes(
         self, ridge: RidgeFit, result: Result, used: Array, X: Matrix | None
     ) -> Self:
         """Set the attributes from an S over the labels in use."""

@@ -1,4 +1,4 @@
-"""The objective that judges every solver of ML-LRC."""
+"""The objective on which we compare every solver of ML-LRC."""
 
 import numpy as np
 

@@ -13,7 +13,7 @@ from mlnotes._typing import Array, Matrix
 from mlnotes.lrc.certificate import ReducedProblem
 from mlnotes.lrc.reduced import solve_path
 from mlnotes.regression.kernels import rbf, squared_distances
-from mlnotes.regression.known_cells import known_mean
+from mlnotes.regression.known_entries import known_mean
 from mlnotes.regression.leave_one_out import (
     CholeskyPath,
     leave_one_out,
@@ -37,7 +37,7 @@ class Setting(NamedTuple):
 
 
 def loss(Y: Array, scores: Array, copies: int = 1) -> tuple[float, float]:
-    """Judge the whole ranking and its top together; lower is better.
+    """The criterion of the search, which is lower for better scores.
 
     The product of ranking loss and one-error weighs a relative change in
     either alike. Squared error settles ties, and is all there is to go by
@@ -53,8 +53,8 @@ def loss(Y: Array, scores: Array, copies: int = 1) -> tuple[float, float]:
 
 def best_linear(X: Matrix, Y: Array, groups: Array) -> Candidate:
     """Find the best ridge penalty for the linear kernel."""
-    judge = partial(loss, copies=usual_copies(groups))
-    return best_penalty(linear_path(X, Y), groups, judge)
+    criterion = partial(loss, copies=usual_copies(groups))
+    return best_penalty(linear_path(X, Y), groups, criterion)
 
 
 def best_gaussian(X: Matrix, Y: Array, groups: Array) -> Candidate:
@@ -69,7 +69,7 @@ def on_more_rows(
     if candidate.width is None:
         return best_linear(X, Y, groups)
     K = rbf(squared_distances(X), candidate.width)
-    # Any smaller penalty would drown in single precision's rounding.
+    # Any smaller penalty is lost in single precision's rounding.
     penalty = max(candidate.penalty, 1e-6 * len(Y))
     path = CholeskyPath(K, Y)
     return candidate._replace(penalty=penalty, path=path, groups=groups)
@@ -79,7 +79,7 @@ def choose_weights(candidate: Candidate, n: int) -> Setting:
     """Choose all three weights together, for one kernel and a fit to n rows.
 
     S smooths the scores too, so a smaller ridge penalty may now be best.
-    S itself is fitted on all the rows. Only known cells are judged.
+    S itself is fitted on all the rows. The criterion sees only known entries.
     """
     Y, groups = candidate.path.Y, candidate.groups
     copies = usual_copies(groups)

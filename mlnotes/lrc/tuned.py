@@ -29,7 +29,7 @@ from mlnotes.regression.tuning import Candidate, search_rows
 _VALIDATION_ROWS = 2000
 _MOST_ROWS_TO_COMPARE = 50_000
 # Of a block of Nystroem features. Each block solves for S again.
-_BLOCK_CELLS = 20_000_000
+_BLOCK_ENTRIES = 20_000_000
 
 
 class MLLRCCV(MultiLabelClassifier):
@@ -40,7 +40,7 @@ class MLLRCCV(MultiLabelClassifier):
     criterion is the product of ranking loss and one-error. Kernel and width
     are chosen on at most 2,500 rows. Copies of a row are left out with it.
 
-    Unknown cells (NaN) are left out of the loss, as in `MLLRC`, and of the
+    Unknown entries (NaN) are left out of the loss, as in `MLLRC`, and of the
     criterion. Each label then has its own leave-one-out, so with many labels
     all settings are chosen on a smaller sample.
 
@@ -211,9 +211,9 @@ class MLLRCCV(MultiLabelClassifier):
         size = min(MOST_LANDMARKS, self.max_exact_rows)
         nystroem = Nystroem(X[landmarks[:size]], width)
         self._nystroem, self.model_ = nystroem, self._model(weights)
-        blocks = row_blocks(X.shape[0], MOST_LANDMARKS, _BLOCK_CELLS)
+        blocks = row_blocks(X.shape[0], MOST_LANDMARKS, _BLOCK_ENTRIES)
         if has_unknown(Y):  # running sums cannot leave them out
-            what = f"A kernel on {X.shape[0]:,} rows with unknown cells"
+            what = f"A kernel on {X.shape[0]:,} rows with unknown entries"
             advice = 'Use kernel="linear".'
             require_memory(8 * 3 * X.shape[0] * size, what, advice)
             features = np.vstack([nystroem.transform(X[i]) for i in blocks])
@@ -231,6 +231,6 @@ class MLLRCCV(MultiLabelClassifier):
         return np.vstack(
             [
                 self.model_.decision_function(self._nystroem.transform(X[i]))
-                for i in row_blocks(X.shape[0], MOST_LANDMARKS, _BLOCK_CELLS)
+                for i in row_blocks(X.shape[0], MOST_LANDMARKS, _BLOCK_ENTRIES)
             ]
         )

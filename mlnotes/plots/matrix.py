@@ -38,7 +38,7 @@ def heatmap(
     xlabel, ylabel, title : str
         The axes' labels and the title.
     digits : int, optional
-        Write each value in its cell, with this many decimals.
+        Write each value in its entry, with this many decimals.
     limit : float, optional
         The magnitude with the darkest colour; by default the largest.
         Give panels the same one to make them comparable.

@@ -38,7 +38,7 @@ def eigenbasis(A: Array, least: float = 0.0) -> Eigenbasis:
 def principal_axes(X: Array) -> Eigenbasis:
     """The eigenbasis of ``X'X``, found through ``XX'`` if that is smaller.
 
-    Either product drowns the short columns if one is far longer, or far
+    Either product loses the short columns' digits if one is far longer, or far
     longer than a standardised one. Jacobi's method then takes over.
     """
     n, d = X.shape

@@ -1,10 +1,10 @@
 """What share r of the true labels is observed?
 
-The data cannot say. But cells that were chosen without looking at them are
+The data cannot say. But entries that were chosen without looking at them are
 observed at the rate r times the share of them that is true, their *precision*.
-So the best-scored cells give a lower bound on r, which is tight only if they
-are beyond doubt. A rate that is too low adds wrong labels and one that is too
-high only adds fewer, so every doubt is settled upwards.
+So the best-scored entries give a lower bound on r, which is tight only if they
+are all true. A rate that is too low adds wrong labels and one that is too
+high only adds fewer, so the estimate errs on the high side.
 """
 
 from typing import NamedTuple
@@ -14,21 +14,22 @@ from numpy.typing import ArrayLike
 
 from mlnotes._typing import Array
 
-# The best cells are those that hold this share of the observed labels, and
+# The best entries are those that hold this share of the observed labels, and
 # at least this many.
 BEST, FEWEST = 0.15, 30
 # Their precision is taken to be at most this.
 PRECISION = 0.9
 # Halfway down the list, the observed share should still be this part of that
-# at the top. If it falls faster, the top has not reached a ceiling either.
+# at the top. If it falls faster, the precision at the top is lowered in
+# proportion.
 STEADY = 0.7
-# Nobody can tell a collection that lacks a few labels from a complete one.
-# Its best suggestions get this probability, too little to add them.
+# The floor of `Bound.certainty`. It is below 1/2, so nothing is added where
+# the data cannot tell a few missing labels from none.
 LEAST_CERTAINTY = 0.4
 
 
 class Bound(NamedTuple):
-    """The observed share of the best cells, and their assumed precision."""
+    """The observed share of the best entries, and their assumed precision."""
 
     share: float
     precision: float
@@ -40,7 +41,7 @@ class Bound(NamedTuple):
 
     @property
     def certainty(self) -> float:
-        """The chance that one of the best cells is true, if not observed.
+        """The probability that a best entry is true, if it is not observed.
 
         Examples
         --------
@@ -52,20 +53,20 @@ class Bound(NamedTuple):
 
     @property
     def _unobserved(self) -> float:
-        """Even if all of the best cells are observed, a few may be missing."""
+        """``1 - share``, but at least one entry in `FEWEST`."""
         return max(1 - self.share, 1 / FEWEST)
 
 
 def lower_bound(
     observed: Array, others: Array, weights: Array | None = None
 ) -> Bound:
-    """Measure the observed share of the best-scored cells.
+    """Measure the observed share of the best-scored entries.
 
     Parameters
     ----------
     observed, others : ndarray
-        The scores of the cells that are observed, and of those that are not.
-        A cell's score must not depend on which it is.
+        The scores of the entries that are observed, and of those that are not.
+        An entry's score must not depend on which it is.
     weights : ndarray, optional
         How much each of the others counts; 1 by default.
 
@@ -80,20 +81,20 @@ def lower_bound(
         return Bound(PRECISION, 0.0)
     observed = np.sort(observed)
 
-    def best_cells(part: float) -> tuple[float, float]:
+    def best_entries(part: float) -> tuple[float, float]:
         cut = observed[-max(round(part * len(observed)), FEWEST)]
         hits, misses = np.sum(observed >= cut), others >= cut
-        cells = hits + (misses if weights is None else weights[misses]).sum()
-        return float(hits / cells), float(cells)
+        entries = hits + (misses if weights is None else weights[misses]).sum()
+        return float(hits / entries), float(entries)
 
-    share, cells = best_cells(BEST)
-    steadiness = min(best_cells(0.5)[0] / share / STEADY, 1)
-    error = float(np.sqrt(share * (1 - share) / cells))
+    share, entries = best_entries(BEST)
+    steadiness = min(best_entries(0.5)[0] / share / STEADY, 1)
+    error = float(np.sqrt(share * (1 - share) / entries))
     return Bound(share, steadiness * share / (share + error))
 
 
 def hidden_posterior(g: ArrayLike, keep_rate: ArrayLike) -> Array:
-    """The probability that a cell which is not observed hides a label.
+    """The probability that an entry which is not observed hides a label.
 
     It is ``(1 - r) / r * g / (1 - g)``, capped at 1, if every true label
     is observed with the same probability r. With r = 1 nothing is hidden.
@@ -101,7 +102,7 @@ def hidden_posterior(g: ArrayLike, keep_rate: ArrayLike) -> Array:
     Parameters
     ----------
     g : array-like
-        The probability that each cell is observed; clipped to [0, 1].
+        The probability that each entry is observed; clipped to [0, 1].
     keep_rate : float or array-like
         r, above 0 and at most 1. It is broadcast against g.
 

@@ -15,7 +15,7 @@ from mlnotes._typing import Array, Matrix
 from mlnotes.regression.centring import subtract_row, typical_row
 
 # Of a block of distances. Each block centres the other rows anew.
-DISTANCE_CELLS = 10_000_000
+DISTANCE_ENTRIES = 10_000_000
 
 
 def check_kernel(kernel: str, width: float | str) -> None:
@@ -92,7 +92,7 @@ def rbf(squared: Array, width: float) -> Array:
 
 def rbf_times(A: Matrix, B: Matrix, width: float, weights: Array) -> Array:
     """The kernel between A and B times ``weights``, in bounded memory."""
-    batches = row_blocks(A.shape[0], B.shape[0], DISTANCE_CELLS)
+    batches = row_blocks(A.shape[0], B.shape[0], DISTANCE_ENTRIES)
     return np.concatenate(
         [rbf(squared_distances(A[i], B), width) @ weights for i in batches]
     )
@@ -110,5 +110,5 @@ def median_width(squared: Array) -> float:
 
 def _faster_dense(A: Matrix) -> bool:
     """Sparse products lose to dense ones above about 2% of non-zeros."""
-    cells = A.shape[0] * A.shape[1]
-    return sparse.issparse(A) and cells < min(50 * A.nnz, 2e7)
+    entries = A.shape[0] * A.shape[1]
+    return sparse.issparse(A) and entries < min(50 * A.nnz, 2e7)

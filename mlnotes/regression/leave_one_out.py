@@ -28,8 +28,8 @@ def leave_one_out(
     """Take each row's own labels out of its fit.
 
     The fit of row i is ``leverage[i] * Y[i]`` plus terms from other rows.
-    If Y has unknown cells, there is a leverage for each cell, and theirs is 0.
-    A copy of row i enters its fit as it does itself, so the rows in one of
+    If Y has unknown entries, there is a leverage for each entry, and theirs is
+    0. A copy of row i enters its fit as it does itself, so the rows in one of
     the ``groups`` of equal rows are taken out together.
 
     Examples

@@ -1,7 +1,7 @@
 """Weighted least squares with a nuclear norm, by proximal gradient.
 
 It minimises ``sum(weights * (XZ + b - Y)^2) / 2 + penalty |Z|_*``. A weight of
-0 leaves a cell out. The best intercept b is a weighted mean, so the solver
+0 leaves an entry out. The best intercept b is a weighted mean, so the solver
 works on Z alone.
 """
 
@@ -16,7 +16,7 @@ from mlnotes._typing import Array, Matrix
 from mlnotes.optim import Result
 from mlnotes.optim.prox import nuclear_norm, svt_by_gram
 from mlnotes.optim.proximal_gradient import proximal_gradient
-from mlnotes.regression.known_cells import weighted_mean
+from mlnotes.regression.known_entries import weighted_mean
 
 
 def low_rank_objective(

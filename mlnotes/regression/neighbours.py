@@ -7,7 +7,7 @@ import numpy as np
 from mlnotes._blocks import row_blocks
 from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._typing import Array, Matrix
-from mlnotes.regression.kernels import DISTANCE_CELLS, squared_distances
+from mlnotes.regression.kernels import DISTANCE_ENTRIES, squared_distances
 
 
 def nearest(squared: Array, k: int) -> Array:
@@ -45,7 +45,7 @@ def distance_blocks(
 ) -> Iterator[tuple[slice, Array]]:
     """Yield blocks of A's rows, with their squared distances to B's."""
     groups = groups_of_equal_rows(B) if leave_out else np.arange(0)
-    for rows in row_blocks(A.shape[0], B.shape[0], DISTANCE_CELLS):
+    for rows in row_blocks(A.shape[0], B.shape[0], DISTANCE_ENTRIES):
         squared = squared_distances(A[rows], B)
         if leave_out:
             squared[groups[rows, None] == groups] = np.inf

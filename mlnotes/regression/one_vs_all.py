@@ -21,12 +21,12 @@ from mlnotes.optim.result import Result, finish
 # infinity. This is a normal prior of variance 10, which few rows outweigh.
 INTERCEPT_PENALTY = 0.1
 
-# From the scores: each cell's loss, its slope and its curvature.
+# From the scores: each entry's loss, its slope and its curvature.
 Loss = Callable[[Array], tuple[Array, Array, Array]]
 
 
 def logistic(positive: Array, negative: Array) -> Loss:
-    """``positive log(1 + e^-f) + negative log(1 + e^f)``, cell by cell."""
+    """``positive log(1 + e^-f) + negative log(1 + e^f)``, entry by entry."""
     total = positive + negative
 
     def loss(F: Array) -> tuple[Array, Array, Array]:
@@ -65,7 +65,7 @@ def squared(positive: Array, negative: Array) -> Loss:
 def one_vs_all_objective(
     X: Matrix, loss: Loss, W: Array, b: Array, penalty: float
 ) -> float:
-    """The sum of the cells' losses, plus the regularisers of W and b."""
+    """The sum of the entries' losses, plus the regularisers of W and b."""
     regulariser = penalty * np.sum(W**2) + INTERCEPT_PENALTY * np.sum(b**2)
     return float(loss(X @ W + b)[0].sum() + regulariser / 2)
 

@@ -173,7 +173,7 @@ def by_svd(
     least = np.sum((Y - y_mean) ** 2, axis=0) - kept @ along**2
     fit = _measured(X, Y, P, y_mean - x_mean @ P, penalty)
     error = fit.error + abs(fit.M.diagonal() - least)
-    # The noise between two long copies can swallow a short column.
+    # Rounding between two long, equal columns can hide a short one.
     lengths = np.linalg.norm(A, axis=0)
     even = A / np.where(lengths > 0, lengths, 1)
     if len(sigma) < np.linalg.matrix_rank(even, tol=10 * NOISE):

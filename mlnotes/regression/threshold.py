@@ -9,7 +9,7 @@ from mlnotes.regression.statistics import Statistics
 def prediction_threshold(scores: Statistics, level: float = 0.5) -> float:
     """Where the least-squares line from scores to labels crosses ``level``.
 
-    The line is fitted to all the cells at once. ``scores`` holds the
+    The line is fitted to all the entries at once. ``scores`` holds the
     statistics of the training scores, in place of X, and the labels.
     The threshold is never negative, because a label that never occurs
     scores 0 and must not be predicted.
@@ -19,20 +19,20 @@ def prediction_threshold(scores: Statistics, level: float = 0.5) -> float:
     between = scores.x_mean - score
     variance = np.trace(scores.xx) / scores.n + between @ between
     covariance = np.trace(scores.xy) / scores.n + between @ scores.y_mean
-    if covariance <= 1e-12:  # the scores say nothing: go by the majority
+    if covariance <= 1e-12:  # no correlation: predict the majority
         return 0.0 if label > level else float(max(score, 0) + 1)
     return float(max(score + (level - label) * variance / covariance, 0))
 
 
-def known_cells_threshold(
+def known_entries_threshold(
     scores: Array, Y: Array, level: float = 0.5
 ) -> float:
-    """`prediction_threshold` for the cells of Y that are not NaN."""
+    """`prediction_threshold` for the entries of Y that are not NaN."""
     known = ~np.isnan(Y)
     if not known.any():
         return 1.0
-    cells = Statistics.of(scores[known][:, None], Y[known][:, None])
-    return prediction_threshold(cells, level)
+    entries = Statistics.of(scores[known][:, None], Y[known][:, None])
+    return prediction_threshold(entries, level)
 
 
 def share_threshold(scores: Array, share: float) -> float:
@@ -53,20 +53,20 @@ def share_threshold(scores: Array, share: float) -> float:
 
 
 def best_f1_threshold(scores: Array) -> float:
-    """The cut-off with the best expected micro-F1, if the scores are right.
+    """The threshold with the best expected micro-F1, if the scores are right.
 
-    Adding a cell raises F1 if its probability exceeds half of that F1, so
-    the cut-off is 1/2 when nothing is missing, and lower when much is.
+    Adding an entry raises F1 if its probability exceeds half of that F1, so
+    the threshold is 1/2 when nothing is missing, and lower when much is.
 
     Examples
     --------
     >>> best_f1_threshold(np.array([[1.0, 0.25, 0.25]]))
     0.4
     """
-    cut_off, expected_true = 0.5, max(scores.sum(), 1e-12)
+    threshold, expected_true = 0.5, max(scores.sum(), 1e-12)
     likely = scores[scores > 0.1]
     for _ in range(5):
-        chosen = likely[likely > cut_off]
+        chosen = likely[likely > threshold]
         if len(chosen):
-            cut_off = max(chosen.sum() / (len(chosen) + expected_true), 0.1)
-    return float(cut_off)
+            threshold = max(chosen.sum() / (len(chosen) + expected_true), 0.1)
+    return float(threshold)

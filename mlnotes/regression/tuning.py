@@ -8,7 +8,7 @@ import numpy as np
 from mlnotes._duplicates import usual_copies
 from mlnotes._typing import Array, Matrix
 from mlnotes.regression.kernels import median_width, rbf, squared_distances
-from mlnotes.regression.known_cells import KnownCellsPath, patterns
+from mlnotes.regression.known_entries import KnownEntriesPath, patterns
 from mlnotes.regression.leave_one_out import (
     CholeskyPath,
     RidgePath,
@@ -18,7 +18,8 @@ from mlnotes.regression.leave_one_out import (
 # The most rows on which a width is chosen: each try costs their cube.
 SEARCH_ROWS = 2500
 
-# Judges scores against labels. Lower is better; later entries settle ties.
+# A function of the labels and the scores. Lower is better; later entries
+# settle ties.
 Loss = Callable[[Array, Array], tuple[float, ...]]
 
 
@@ -28,14 +29,14 @@ class Candidate(NamedTuple):
     loss: tuple[float, ...]
     width: float | None  # None is the linear kernel
     penalty: float
-    path: RidgePath | CholeskyPath | KnownCellsPath
+    path: RidgePath | CholeskyPath | KnownEntriesPath
     groups: Array  # of equal rows, which are left out together
 
 
 def search_rows(Y: Array, features: int | None = None) -> int:
     """The most rows of Y on which to choose.
 
-    With unknown cells each pattern of them costs the cube of its known rows,
+    With unknown entries each pattern of them costs the cube of its known rows,
     or less if there are few ``features`` and no kernel. The sample shrinks
     until all cost about as much as two searches without.
     """
@@ -51,28 +52,28 @@ def search_rows(Y: Array, features: int | None = None) -> int:
         size = int(0.9 * size)
 
 
-def linear_path(X: Matrix, Y: Array) -> RidgePath | KnownCellsPath:
-    """Ridge regression at every penalty, on the known cells of Y."""
+def linear_path(X: Matrix, Y: Array) -> RidgePath | KnownEntriesPath:
+    """Ridge regression at every penalty, on the known entries of Y."""
     if np.isnan(Y).any():
-        return KnownCellsPath(Y, X=X)
+        return KnownEntriesPath(Y, X=X)
     return RidgePath.of_features(X, Y)
 
 
-def kernel_path(K: Array, Y: Array) -> RidgePath | KnownCellsPath:
+def kernel_path(K: Array, Y: Array) -> RidgePath | KnownEntriesPath:
     """The same for a kernel."""
     if np.isnan(Y).any():
-        return KnownCellsPath(Y, K=K)
+        return KnownEntriesPath(Y, K=K)
     return RidgePath.of_kernel(K, Y)
 
 
 def squared_error(Y: Array, scores: Array) -> float:
-    """The mean over the known cells; 0 if there are none."""
+    """The mean over the known entries; 0 if there are none."""
     errors = ((Y - scores) ** 2)[~np.isnan(Y)]
     return float(errors.mean()) if errors.size else 0.0
 
 
 def best_penalty(
-    path: RidgePath | KnownCellsPath,
+    path: RidgePath | KnownEntriesPath,
     groups: Array,
     loss: Loss,
     penalties: Array | None = None,
@@ -89,7 +90,7 @@ def best_penalty(
 
 
 def best_rbf(X: Matrix, Y: Array, groups: Array, loss: Loss) -> Candidate:
-    """Walk from the median width, narrower or else wider, while it pays."""
+    """Narrow the median width, or else widen it, while the loss falls."""
     squared = squared_distances(X)
 
     def attempt(width: float) -> Candidate:

@@ -1,11 +1,12 @@
-"""The work behind ``mlnotes complete``.
+"""The work behind ``mlnotes complete``. It goes one way: read, score, write.
 
-A file becomes a `Collection` (``collection``), a method gives it a
-`Completion` (``methods``), and the best absent tags become `Suggestions`
-(``ranking``). ``outputs`` writes them, the completed table and the ``report``
-with its ``graph`` and ``duplicates``. The answers come back in
-``answer_files``, and ``decisions`` puts them on their items by ``keys``, which
-are made of the items' ``contents``. ``zeros`` says which 0s mean no,
-``limits`` refuses what cannot be done, ``explanations`` puts the results into
-words for the report and the command, and ``demo`` makes up a collection.
+Read
+    A file becomes a `collection`, within the `limits`. `decisions` puts the
+    lines of `answer_files` on its items, by `keys` made of their `contents`.
+    `zeros` says which of its 0s mean no, and `demo` makes one up.
+Score
+    One of the `methods` scores the absent tags, and `ranking` picks the best.
+Write
+    `outputs` writes those, the completed table, and the `report` with its
+    `graph` and `spellings`. `explanations` puts the results into words.
 """

@@ -7,12 +7,13 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from mlnotes._files import PathLike, Source
+from mlnotes._typing import PathLike
+from mlnotes.datasets.input_file import InputFile
+from mlnotes.datasets.tables.cells import clean, flag, fold, quoted
+from mlnotes.datasets.tables.grid import Grid
+from mlnotes.datasets.tables.layout import find_table
+from mlnotes.datasets.tables.reader import read_grids
 from mlnotes.suggestions.keys import Key, read_key
-from mlnotes.tables.cells import clean, flag, fold, quoted
-from mlnotes.tables.grid import Grid
-from mlnotes.tables.layout import find_table
-from mlnotes.tables.reader import read_grids
 
 _NEEDED = ("item", "tag", "decision")
 _WORDS = {
@@ -39,12 +40,12 @@ class Line(NamedTuple):
 
 def read_lines(path: PathLike) -> list[Line]:
     """Read every sheet that has the columns item, tag and decision."""
-    source = Source(path)
+    source = InputFile(path)
     headers = list(_headers(source))
     found = [h for h in headers if "decision" in h[2]]
     if not found:
         cause = "column 'decision'" if headers else "header with item and tag"
-        raise source.fault(
+        raise source.error(
             f"there is no {cause}. Decisions need the columns item, tag and "
             "decision, the last with yes or no."
         )
@@ -60,7 +61,7 @@ def holds_answers(path: PathLike) -> bool:
     """Say whether somebody has typed or saved answers in a file."""
     if not Path(path).expanduser().is_file():
         return False
-    source = Source(path)
+    source = InputFile(path)
     try:
         start = source.raw[:100_000].replace(b"\0", b"").lower()
     except ValueError:  # it is empty, or cannot be unpacked
@@ -77,9 +78,9 @@ def holds_answers(path: PathLike) -> bool:
         return is_workbook or any({b"item", b"tag"} <= each for each in words)
 
 
-def _headers(source: Source) -> Iterator[tuple[Grid, int, list[str]]]:
+def _headers(source: InputFile) -> Iterator[tuple[Grid, int, list[str]]]:
     """Yield each sheet that names item and tag, that row, and its names."""
-    for grid in read_grids(source, None, None):
+    for grid in read_grids(source):
         for header, row in enumerate(grid.rows[:_SEARCHED]):
             names = [fold(name) for name in clean(row)]
             if "item" in names and "tag" in names:
@@ -121,17 +122,17 @@ def _lines(grid: Grid, header: int) -> Iterator[Line]:
         answer = _answer(word)
         # A cross may mean either.
         if answer is None or fold(word) == "x":
-            raise table.fault(
+            raise table.error(
                 f"the decision {quoted([word])} is not clear; write yes or "
                 "no, or leave it empty.",
                 k,
             )
         if answer and not (tag and (item or key)):
-            raise table.fault("this decision lacks its item or its tag.", k)
+            raise table.error("this decision lacks its item or its tag.", k)
         try:
             known = read_key(key)
         except ValueError as error:
-            raise table.fault(f"{error}; restore it.", k) from None
+            raise table.error(f"{error}; restore it.", k) from None
         # The report writes these two words.
         is_ours = "score" in columns or word in ("accept", "reject")
         line = table.line(k)

@@ -1,31 +1,32 @@
 """A user's tagged items, from any file that `datasets.read` takes."""
 
+import re
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
-from mlnotes._files import Source, unpacked_name
 from mlnotes._labels import as_observed_csr
-from mlnotes._typing import Array, Matrix
+from mlnotes._typing import Array, Matrix, PathLike
 from mlnotes.datasets import Dataset
-from mlnotes.datasets.reading import read_source
+from mlnotes.datasets.input_file import InputFile, unpacked_name
+from mlnotes.datasets.reading import file_format, read_file
+from mlnotes.datasets.tables.cells import fold, quoted
+from mlnotes.datasets.tables.column_names import is_title
+from mlnotes.datasets.tables.new_items import read_like
+from mlnotes.datasets.tables.reader import Reading, TableOptions
 from mlnotes.suggestions.keys import Keys
-from mlnotes.tables.cells import fold, quoted
-from mlnotes.tables.column_names import is_title
-from mlnotes.tables.new_items import read_like
-from mlnotes.tables.reader import Reading
 
 RARE = 5  # a label on fewer rows is too rare to learn
 
 
 @dataclass(frozen=True)
 class Collection:
-    """A data set with sparse labels, and its cells if it was a table.
+    """A file that has been read: its data, and its cells if it is a table.
 
     Tags that are ``excluded``, or on fewer than ``min_count`` items, are left
     out of ``observed``, ``names`` and ``counts``, and so of the model.
@@ -33,12 +34,64 @@ class Collection:
     for the collection that is learnt from.
     """
 
+    source: InputFile
+    options: dict[str, Any]
     data: Dataset
-    reading: Reading | None = None
+    reading: Reading | None
     min_count: int = 0
     excluded: tuple[int, ...] = ()
     chosen: Array | None = None
-    encoding_note: str = ""
+
+    @classmethod
+    def read(
+        cls, path: PathLike, encoding: str | None = None, **options: Any
+    ) -> Self:
+        """Read a file, with `datasets.read`'s options as they are typed.
+
+        The texts in a list may then hold commas, and ``labels`` a number.
+        """
+        source = InputFile(path, encoding)
+        options = {k: v for k, v in options.items() if v is not None}
+        # The reader of tables splits lists itself: a name may hold a comma.
+        if file_format(source) != "table":
+            for name, value in options.items():
+                if isinstance(value, list):
+                    options[name] = re.split(
+                        r"\s*,\s*", ",".join(value).strip()
+                    )
+            if re.fullmatch(r"-?\d+", ",".join(options.get("labels", []))):
+                options["labels"] = int(options["labels"][0])
+        return cls(source, options, *read_file(source, **options))
+
+    def read_new(self, path: PathLike) -> "Collection":
+        """Read the items to tag from a second file, as this one was read."""
+        if "test" in self.options:
+            raise ValueError("give new= or test=, not both.")
+        source, old = InputFile(path, self.source.encoding), self.data
+        if self.reading:
+            reading = read_like(
+                source, self.reading, TableOptions(**self.options)
+            )
+            return Collection(
+                source, {}, reading.data, reading, chosen=self.kept
+            )
+        # As a test part, they get the same columns.
+        both, _ = read_file(self.source, test=path, **self.options)
+        (n, d), c = old.X.shape, old.Y.shape[1]
+        names = both.feature_names[:d], both.label_names[:c]
+        if names != (old.feature_names, old.label_names):
+            raise source.error(
+                "its columns are not numbered as the tagged file's."
+            )
+        data = replace(
+            both,
+            X=both.X[n:, :d],
+            Y=both.Y[n:],
+            feature_names=old.feature_names,
+            ids=both.ids and both.ids[n:],
+            name=unpacked_name(path).stem,
+        )
+        return Collection(source, {}, data, None, chosen=self.kept)
 
     @cached_property
     def all_tags(self) -> Matrix:
@@ -122,7 +175,7 @@ class Collection:
         """What the reader decided on the way."""
         if self.reading:
             return self.reading.table.notes
-        return [self.encoding_note] if self.encoding_note else []
+        return [self.source.note] if self.source.note else []
 
     def columns_by_role(self) -> dict[str, list[str]]:
         """Return the names of the columns under what they were taken for."""
@@ -136,12 +189,6 @@ class Collection:
         for name, role in self.data.roles.items():
             roles.setdefault(role, []).append(name)
         return roles
-
-    def tags_of(self, row: int) -> list[str]:
-        """Return the tags that a row has."""
-        start, stop = self.all_tags.indptr[row : row + 2]
-        tags = self.all_tags.indices[start:stop]
-        return [self.data.label_names[k] for k in tags]
 
     def text_of(self, row: int) -> str:
         """Return a row's first text, by which a person knows it."""
@@ -177,41 +224,3 @@ class Collection:
         if hasattr(X, "isna"):
             return int(X.isna().sum().sum())
         return int(np.isnan(X if isinstance(X, np.ndarray) else X.data).sum())
-
-
-def open_collection(source: Source, **options: Any) -> Collection:
-    """Read a file, with the options of `datasets.read`."""
-    data, reading = read_source(source, sparse_labels=True, **options)
-    return Collection(data, reading, encoding_note=source.note)
-
-
-def open_new_items(
-    source: Source, tagged: Source, first: Collection, **options: Any
-) -> Collection:
-    """Read the items to tag, as ``first`` was read from ``tagged``."""
-    if first.reading:
-        reading = read_like(source, first.reading, **options)
-        return Collection(reading.data, reading, chosen=first.kept)
-    # As a test part, they get the same columns.
-    options["test"] = source.path
-    both, _ = read_source(tagged, sparse_labels=True, **options)
-    n, (d, c) = (
-        first.data.Y.shape[0],
-        (first.data.X.shape[1], first.data.Y.shape[1]),
-    )
-    if (
-        both.feature_names[:d] != first.data.feature_names
-        or both.label_names[:c] != first.data.label_names
-    ):
-        raise source.fault(
-            "its columns are not numbered as the tagged file's."
-        )
-    data = replace(
-        both,
-        X=both.X[n:, :d],
-        Y=both.Y[n:],
-        feature_names=first.data.feature_names,
-        ids=both.ids and both.ids[n:],
-        name=unpacked_name(source.path).stem,
-    )
-    return Collection(data, chosen=first.kept)

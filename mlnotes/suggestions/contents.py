@@ -15,8 +15,8 @@ from scipy import sparse
 
 from mlnotes._typing import Array, Matrix
 from mlnotes.datasets import Dataset
-from mlnotes.tables.cells import flag, fold, is_date
-from mlnotes.tables.reader import Reading
+from mlnotes.datasets.tables.cells import flag, fold, is_date
+from mlnotes.datasets.tables.reader import Reading
 
 # A spreadsheet or a JSON writer may round away the rest.
 _FRACTION_BITS = 20

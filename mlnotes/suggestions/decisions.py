@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from mlnotes._files import PathLike, fault
-from mlnotes._typing import Matrix
+from mlnotes._typing import Matrix, PathLike
+from mlnotes.datasets.limits import file_error
+from mlnotes.datasets.tables.cells import clean, fold, quoted
 from mlnotes.suggestions.answer_files import Line, read_lines
 from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.keys import loose
-from mlnotes.tables.cells import clean, fold, quoted
 
 MOST_TEXT = 300  # of an item's text, beside a question
 
@@ -112,7 +112,7 @@ def _set_aside(name: str, placed: list[_Answer]) -> Iterator[str]:
 def _refuse_moved_rows(
     path: PathLike, placed: list[_Answer], collection: Collection
 ) -> None:
-    """Bare row numbers betray a move: no tag that is there was suggested."""
+    """Refuse row numbers whose rejected tags are present: the rows moved."""
     rejected = [
         (line.number, i, k)
         for line, i, k in placed
@@ -121,7 +121,7 @@ def _refuse_moved_rows(
     ]
     odd = [number for number, i, k in rejected if collection.all_tags[i, k]]
     if len(odd) >= max(3, len(rejected) / 20):
-        raise fault(
+        raise file_error(
             path,
             f"this tag is rejected but is in the file ({len(odd):,} such "
             "lines). The answers go by row number, so the rows seem to have "
@@ -154,7 +154,7 @@ def _rows(lines: list[Line], collection: Collection) -> list[int | None]:
         found = _by_key(lines, named, collection)
     elif any(line.text for line in lines):
         found = _by_text(lines, named, collection)
-    # Where numbers have changed hands, nobody can say what a bare one meant.
+    # If rows were renumbered, a line with only a number is ambiguous.
     has_moved = any(i not in (None, named[k]) for k, i in found.items())
     is_unsafe = has_moved and not collection.keys.has_own_ids
     return [

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from mlnotes.completion.mechanisms import MECHANISMS
 from mlnotes.completion.self_check import SelfCheck
+from mlnotes.datasets.tables.cells import quoted
 from mlnotes.regression.keep_rate import FEWEST
 from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.methods import METHODS, Completion
 from mlnotes.suggestions.zeros import Zeros
-from mlnotes.tables.cells import quoted
 
 _ZEROS = {
     "absent": "Every 0 is a no, and only unknown cells are suggested",
@@ -36,15 +36,19 @@ class Check(NamedTuple):
 def checks(completion: Completion) -> list[Check]:
     """Return the check for items with tags, and that for those without."""
     found, check, model = [], completion.check, completion.model
-    if check and not completion.are_new:
+    if check and not completion.task.are_new:
         title = f"one known tag hidden from each of {check.rows:,} items"
         header = ["found by", "first", "in the first five"]
-        found.append(_check(title, header, check, completion.method))
-    if check and model and (model.n_untagged_ or completion.are_new):
+        found.append(
+            _check(title, header, check, completion.task.options.method)
+        )
+    if check and model and (model.n_untagged_ or completion.task.are_new):
         check = model.backlog_check_
         title = f"all tags hidden from each of {check.rows:,} items in turn"
         header = ["for no tags", "first is right", "tags in first five"]
-        found.append(_check(title, header, check, completion.method))
+        found.append(
+            _check(title, header, check, completion.task.options.method)
+        )
     return found
 
 
@@ -84,21 +88,22 @@ def verdict(check: SelfCheck) -> str:
 
 def assumptions(completion: Completion) -> list[str]:
     """Say what the 0s, the missing tags and untagged items were taken for."""
-    model, options = completion.model, completion.options
-    found = _zeros(completion.zeros) if completion.zeros else []
+    model, task = completion.model, completion.task
+    found = _zeros(task.zeros)
     if model is None:
         return found
     how = MECHANISMS[model.missingness_].description
     source = (
-        "as given" if options.missingness else "missingness= names another"
+        "as given"
+        if task.options.missingness
+        else "missingness= names another"
     )
     found.append(f"Assumed: {how.replace('label', 'tag')} ({source}).")
     n = model.n_untagged_
-    if completion.zeros and not completion.are_new:
-        if blank := min(completion.zeros.blank, n):
-            found.append(
-                f"Rows of only unknown cells ({blank:,}) are tagged afresh."
-            )
+    if blank := 0 if task.are_new else min(task.zeros.blank, n):
+        found.append(
+            f"Rows of only unknown cells ({blank:,}) are tagged afresh."
+        )
         n -= blank
     if n:
         start = f"{n:,} items have no tag" if n > 1 else "1 item has no tag"
@@ -122,16 +127,16 @@ def meaning_of_scores(completion: Completion) -> str:
     """Say what a score is, and what it rests on."""
     model = completion.model
     if model is None:
-        name = METHODS[completion.method]
+        name = METHODS[completion.task.options.method]
         return f"The scores of {name} only rank: they are not probabilities."
-    answers = completion.decisions.nnz
+    answers = completion.task.decisions.nnz
     if model.missing_:
         low, high = model.missing_
         meaning = (
             f"A score is a probability, calibrated by your {answers:,} "
             "decisions. Where they leave doubt, it errs low."
         )
-        if completion.are_new:
+        if completion.task.are_new:
             return meaning
         return (
             f"{meaning} With 90% probability, {low:,} to {high:,} tags are "
@@ -149,16 +154,16 @@ def meaning_of_scores(completion: Completion) -> str:
     )
 
 
-def cut(completion: Completion) -> str:
+def rule_for_adding(completion: Completion) -> str:
     """Say which tags count as likely, and so are added."""
-    if completion.method == "well":
+    if completion.task.options.method == "well":
         return "A tag is added if WELL's rounding adds it."
-    if completion.method == "mllrc":
+    if completion.task.options.method == "mllrc":
         return "A tag is added if its score is above 0."
     source = (
-        "the cut with the best expected F1"
-        if completion.options.threshold == "f1"
-        else "threshold= sets the cut"
+        "the threshold with the best expected F1"
+        if completion.task.options.threshold == "f1"
+        else "threshold= sets it"
     )
     return (
         f"A tag is added if its score is above {completion.threshold:g} "

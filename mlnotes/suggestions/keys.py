@@ -1,7 +1,7 @@
 """A key for each item, by which an answer finds it in a changed file.
 
 A key is several hashes, since no one of them outlives every change. Each is
-left out unless it singles its item out. A hash that could match by chance
+left out unless it singles its item out. A hash that could match by coincidence
 counts only if it finds most of the items that are looked for together.
 ``answers.js`` looks for the browser's answers by the same rules.
 """
@@ -16,6 +16,8 @@ import pandas as pd
 
 from mlnotes._typing import Array, Matrix
 from mlnotes.datasets import Dataset
+from mlnotes.datasets.tables.cells import fold
+from mlnotes.datasets.tables.reader import Reading
 from mlnotes.suggestions.contents import (
     as_written,
     combine,
@@ -23,13 +25,11 @@ from mlnotes.suggestions.contents import (
     hash_texts,
     read_contents,
 )
-from mlnotes.tables.cells import fold
-from mlnotes.tables.reader import Reading
 
 _LETTERS = np.frombuffer(b"abcdefghijklmnopqrstuvwxyz234567", np.uint8)
 _KEY = re.compile(r"k[a-z2-7]{7}(-([a-z2-7]{8})?){6}-[0-9a-f]{8}")
-# So many matches of single cells, or a probability so low, are no accident.
-_FEWEST, _ACCIDENT = 5, 1e-3
+# So many matches of single cells, or a p-value so low, are significant.
+_FEWEST, _SIGNIFICANCE = 5, 1e-3
 
 
 class Key(NamedTuple):
@@ -184,7 +184,8 @@ class Keys:
                 self._if_tags_kept(by_name if self.has_ids else by_id) | found
             )
         if self.has_ids and alike and self._most(alike, keys):
-            # The rest were edited, unless they went and the ids closed up.
+            # The rest were edited, or else deleted and the later ids
+            # renumbered.
             last = max(self.numbers[i] for i in alike.values())
             for key, i in by_name.items():
                 if key in by_id or self.numbers[i] < last:
@@ -222,19 +223,19 @@ class Keys:
         return not all(self.is_called(key, i) for key, i in found.items())
 
     def _if_tags_kept(self, found: Found, is_likely: bool = False) -> Found:
-        """Return the items if none has lost a tag, and that is no accident.
+        """Return the items if none has lost a tag, and that is significant.
 
-        If the ids have changed, the last may have closed up, unless those
-        after them show otherwise.
+        From the highest id down, items whose id has changed are dropped until
+        the match of tags is significant: they may have been renumbered.
         """
         if not all(self[i].has_tags_of(key) for key, i in found.items()):
             return {}
         every = np.array([int(tags, 16) for tags in self._parts["tags"]])
-        kept, chance = dict(found), 1.0
+        kept, probability = dict(found), 1.0
         for key in sorted(found, key=lambda key: -self.numbers[found[key]]):
             tags, now = int(key.tags, 16), self[found[key]]
-            chance *= np.mean(every & tags == tags)
-            if chance < _ACCIDENT:
+            probability *= np.mean(every & tags == tags)
+            if probability < _SIGNIFICANCE:
                 return kept
             if key.id != now.id and key.exact != now.exact:
                 del kept[key]

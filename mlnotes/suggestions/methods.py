@@ -1,14 +1,16 @@
-"""Run a method on a collection, and check it on tags that it has not seen."""
+"""Score the absent tags of a collection, by the completer or by a ranker."""
 
 import sys
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.utils import _safe_indexing
 
-from mlnotes._blocks import row_blocks
 from mlnotes._checks import check_choice
+from mlnotes._labels import keep_rate_for
 from mlnotes._typing import Array, Matrix
 from mlnotes.completion.estimator import LabelCompleter
 from mlnotes.completion.self_check import SelfCheck, hide_one_check
@@ -16,191 +18,180 @@ from mlnotes.features import TableFeatures
 from mlnotes.lrc import MLLRCCV
 from mlnotes.regression.threshold import best_f1_threshold
 from mlnotes.suggestions.collection import Collection
-from mlnotes.suggestions.limits import advising_fewer_tags, check_tags
+from mlnotes.suggestions.limits import advising_fewer_tags
 from mlnotes.suggestions.zeros import Zeros, read_zeros
 from mlnotes.well import WELL
 
 METHODS = {"completer": "the completer", "well": "WELL", "mllrc": "ML-LRC"}
+_NEED_PROBABILITIES = (
+    *("keep_rate", "tags_per_item", "threshold", "missingness", "untagged"),
+    *("embed", "new", "ask"),
+)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Options:
-    """What only the completer takes. None leaves it to the default.
+    """How to score; see ``docs/command-line.md``. None is the default.
 
-    ``threshold`` is its cut: a probability, or "f1" for the cut with the best
-    expected micro-F1.
+    ``threshold`` is a probability, or "f1" for the best expected micro-F1.
     """
 
+    method: str = "completer"
     keep_rate: float | None = None
     tags_per_item: float | None = None
     threshold: float | str | None = None
     missingness: str | None = None
     untagged: str | None = None
     embed: str | None = None
+    new: str | None = None
+    ask: int | None = None
+    zeros: str | None = None
+    no_self_check: bool = False
+    seed: int = 0
+    verbose: bool = False
 
-    def check(self, method: str, **others: object) -> None:
-        """Refuse these and ``others`` for a method without probabilities."""
-        check_choice(method, "method", METHODS)
-        own = {field.name: getattr(self, field.name) for field in fields(self)}
-        for keyword, value in (own | others).items():
-            if method != "completer" and value is not None:
+    def __post_init__(self) -> None:
+        check_choice(self.method, "method", METHODS)
+        for name in _NEED_PROBABILITIES:
+            if self.method != "completer" and getattr(self, name) is not None:
                 raise ValueError(
-                    f"{keyword}= is for method=completer: the scores of "
-                    f"{METHODS[method]} are not probabilities."
+                    f"{name}= is for method=completer: the scores of "
+                    f"{METHODS[self.method]} are not probabilities."
                 )
 
 
 @dataclass(frozen=True)
+class Task:
+    """A collection to learn from, and the ``items`` to score: it, or new ones.
+
+    ``decisions`` is a CSR array over all the tags of those items, with 1 where
+    a reviewer accepted and -1 where one rejected.
+    """
+
+    collection: Collection
+    items: Collection
+    decisions: Matrix
+    options: Options
+
+    @property
+    def are_new(self) -> bool:
+        """Whether the items are those of a second file."""
+        return self.items is not self.collection
+
+    @cached_property
+    def training_zeros(self) -> Zeros:
+        """How the 0s of the collection are read."""
+        return read_zeros(self.collection, self.options.zeros)
+
+    @cached_property
+    def zeros(self) -> Zeros:
+        """How those of the items are."""
+        first, rule = self.training_zeros, self.options.zeros
+        return read_zeros(self.items, rule, first) if self.are_new else first
+
+    @cached_property
+    def answers(self) -> Matrix:
+        """The decisions on the kept tags. One that is in the file stays."""
+        answers = self.decisions[:, self.items.kept]
+        rejected = (answers < 0).multiply(self.items.observed)
+        return sparse.csr_array(answers + rejected)
+
+    @cached_property
+    def closed(self) -> Matrix:
+        """The entries that are present or decided."""
+        return sparse.csr_array(self.items.observed + abs(self.answers))
+
+    @cached_property
+    def is_open(self) -> Array:
+        """Mark the entries that may be suggested: not closed, and not a no."""
+        return ~(self.closed != 0).toarray() & self.zeros.is_open
+
+
+@dataclass(frozen=True)
 class Completion:
-    """What a method made of some items.
+    """What a method made of a task.
 
     Attributes
     ----------
     scores : ndarray of shape (n, c)
         Probabilities from the completer; from the others, only an order.
-    likely : CSR array of shape (n, c)
-        The open cells that the method takes to be true.
-    decisions : CSR array of shape (n, all tags)
-        1 where a reviewer accepted, and -1 where one rejected.
-    closed : CSR array of shape (n, c)
-        The cells that are present or decided, and so are never suggested.
-    zeros : Zeros or None
-        Which of the other cells are a no, and so are never suggested either.
-    model : LabelCompleter or None
-        The completer, as fitted to the tagged file.
-    threshold : float
-        The probability above which the completer adds a tag.
-    are_new : bool
-        Whether the items are those of a second file.
+    chosen : ndarray of shape (n, c)
+        True for the entries that the method takes to be true.
+    model, threshold
+        The fitted completer, and the probability above which it adds a tag.
     """
 
-    method: str
+    task: Task
     scores: Array
-    likely: Matrix
-    decisions: Matrix
-    closed: Matrix
-    zeros: Zeros | None = None
-    check: SelfCheck | None = None
+    chosen: Array
+    check: SelfCheck | None
     model: LabelCompleter | None = None
-    options: Options = Options()
-    threshold: float = 0.5
-    are_new: bool = False
+    threshold: float = 0.0
 
-    def is_open(self, rows: slice) -> Array:
-        """Mark the cells of some rows that may be suggested."""
-        is_open = self.closed[rows].toarray() == 0
-        return is_open & self.zeros.allows(rows) if self.zeros else is_open
+    @cached_property
+    def likely(self) -> Matrix:
+        """The chosen entries that are open, as a CSR array."""
+        return sparse.csr_array(self.chosen & self.task.is_open)
 
-    def added(self, collection: Collection) -> Matrix:
+    @cached_property
+    def added(self) -> Matrix:
         """The likely and the accepted tags, shaped like ``all_tags``."""
-        accepted = (self.decisions > 0) > (collection.all_tags > 0)
-        return sparse.csr_array(collection.widen(self.likely) + accepted)
+        items = self.task.items
+        accepted = (self.task.decisions > 0) > (items.all_tags > 0)
+        return sparse.csr_array(items.widen(self.likely) + accepted)
 
 
-def complete(
-    collection: Collection,
-    method: str = "completer",
-    options: Options = Options(),
-    *,
-    new: Collection | None = None,
-    decisions: Matrix | None = None,
-    zeros: str | None = None,
-    self_check: bool = True,
-    seed: int = 0,
-    verbose: bool = False,
-) -> Completion:
-    """Score every absent tag of a collection, or of ``new`` items like it.
+def complete(task: Task) -> Completion:
+    """Score every absent tag of the task's items."""
+    zeros, options = task.zeros, task.options
+    if zeros.rule == "absent" and not zeros.unknown.nnz and zeros.is_given:
+        raise ValueError(
+            "zeros=absent would leave nothing to suggest: no label in "
+            f"{task.items.data.name} is unknown. Empty the cells that nobody "
+            "has looked at, or leave the option out."
+        )
+    score = _probabilities if options.method == "completer" else _ranking
+    with advising_fewer_tags(task.collection):
+        return score(task)
 
-    ``decisions`` are about the items that are scored. Without ``zeros``, the
-    file chooses what its 0s mean.
-    """
-    options.check(method, new=new)
-    check_tags(collection)
-    items = new or collection
+
+def _probabilities(task: Task) -> Completion:
+    collection, options = task.collection, task.options
     roles = collection.data.roles.values()
     if options.embed and not any(role.endswith("text") for role in roles):
         raise ValueError(
             "embed= needs a column of text, and none was found. In a table, "
             "name one with text=."
         )
-    first = read_zeros(collection, zeros)
-    own = read_zeros(new, zeros, first) if new else first
-    if own.rule == "absent" and not own.unknown.nnz and own.is_given:
-        raise ValueError(
-            "zeros=absent would leave nothing to suggest: no label in "
-            f"{items.data.name} is unknown. Empty the cells that nobody has "
-            "looked at, or leave the option out."
-        )
-    if decisions is None:
-        decisions = sparse.csr_array(items.all_tags.shape, dtype=np.float32)
-    # A tag that is in the file stays, whatever a reviewer said.
-    answers = decisions[:, items.kept]
-    answers = answers + (answers < 0).multiply(items.observed)
-    answers = sparse.csr_array(answers)
-    answers.eliminate_zeros()
-
-    model, cut = None, 0.0
-    with advising_fewer_tags(collection):
-        if method == "completer":
-            model = LabelCompleter(
-                _keep_rate(collection, options),
-                missingness=options.missingness or "auto",
-                untagged=options.untagged or "auto",
-                encoder=options.embed,
-                self_check=self_check,
-                random_state=seed,
-                verbose=verbose,
-                zeros=first.rule,
-            )
-            Y = first.labels(collection.observed, first.rule)
-            if new is None:
-                X, names = _table(collection), collection.names
-                model.fit(X, Y, decisions=answers, label_names=names)
-                scores = model.scores_
-            else:
-                scores = _for_new(model, collection, Y, new, own, answers)
-            check = model.self_check_
-        else:
-            Y = sparse.csr_array((items.observed + answers) > 0, dtype=float)
-            X = _features(collection, method)
-            scores, chosen, check = _rank_only(
-                method, X, Y, own, self_check, seed, verbose
-            )
-    closed = sparse.csr_array(items.observed + abs(answers))
-    done = Completion(method, scores, closed, decisions, closed, own, check)
-    if model:
-        is_f1 = options.threshold == "f1"
-        cut = (
-            best_f1_threshold(scores)
-            if is_f1
-            else float(options.threshold or 0.5)
-        )
-    blocks = [
-        sparse.csr_array(
-            (scores[rows] > cut if model else chosen[rows] > 0)
-            & done.is_open(rows)
-        )
-        for rows in row_blocks(*scores.shape)
-    ]
-    return replace(
-        done,
-        likely=sparse.vstack(blocks, format="csr"),
-        model=model,
-        options=options,
-        threshold=cut,
-        are_new=new is not None,
+    rate = options.keep_rate
+    if per_item := options.tags_per_item:  # rare tags count, as for the user
+        rate = keep_rate_for(per_item, collection.all_tags, "tags_per_item")
+    model = LabelCompleter(
+        rate or "auto",
+        missingness=options.missingness or "auto",
+        untagged=options.untagged or "auto",
+        encoder=options.embed,
+        self_check=not options.no_self_check,
+        random_state=options.seed,
+        verbose=options.verbose,
+        zeros=task.training_zeros.rule,
+    )
+    Y = task.training_zeros.labels(collection.observed, model.zeros)
+    if task.are_new:
+        P = _of_new_items(model, Y, task)
+    else:
+        X, names = _table(collection), collection.names
+        P = model.fit(X, Y, decisions=task.answers, label_names=names).scores_
+    given = options.threshold or 0.5
+    threshold = best_f1_threshold(P) if given == "f1" else float(given)
+    return Completion(
+        task, P, threshold < P, model.self_check_, model, threshold
     )
 
 
-def _for_new(
-    model: LabelCompleter,
-    collection: Collection,
-    Y: Matrix,
-    new: Collection,
-    zeros: Zeros,
-    answers: Matrix,
-) -> Array:
+def _of_new_items(model: LabelCompleter, Y: Matrix, task: Task) -> Array:
     """Fit the completer, and return the probabilities of the new items."""
+    collection, new, answers = task.collection, task.items, task.answers
     if not collection.data.X.shape[1]:
         raise ValueError(
             "new= needs features, and the tagged file has only tags. To go by "
@@ -208,75 +199,54 @@ def _for_new(
         )
     # The new items that were reviewed are learnt from too, as a backlog.
     reviewed = np.flatnonzero(np.diff(answers.indptr))
-    both = _table(collection, new)
-    known = zeros.labels(new.observed, model.zeros)
     if len(reviewed) and model.untagged == "auto" and model.zeros != "absent":
         model.set_params(untagged="backlog")
-    n = Y.shape[0]
+    X, n = _table(collection, new), Y.shape[0]
+    known = task.zeros.labels(new.observed, model.zeros)
+    decisions = sparse.vstack([sparse.csr_array(Y.shape), answers[reviewed]])
     model.fit(
-        _take(both, np.r_[:n, n + reviewed]),
+        _safe_indexing(X, np.r_[:n, n + reviewed]),
         sparse.vstack([Y, known[reviewed]]),
-        decisions=sparse.vstack(
-            [sparse.csr_array(Y.shape), answers[reviewed]]
-        ),
+        decisions=decisions,
         label_names=collection.names,
     )
-    scores = np.empty(answers.shape)
-    is_seen = (np.diff(new.observed.indptr) > 0) | zeros.strict
-    for rows in map(np.flatnonzero, (is_seen, ~is_seen)):
-        if len(rows):
-            labels = known[rows] if is_seen[rows[0]] else None
-            scores[rows] = model.predict_proba(_take(both, n + rows), labels)
-    scores[reviewed] = model.scores_[n:]
-    return scores
+    P = np.empty(answers.shape)
+    is_seen = (np.diff(new.observed.indptr) > 0) | task.zeros.strict
+    for rows in filter(len, map(np.flatnonzero, (is_seen, ~is_seen))):
+        labels = known[rows] if is_seen[rows[0]] else None
+        P[rows] = model.predict_proba(_safe_indexing(X, n + rows), labels)
+    P[reviewed] = model.scores_[n:]
+    return P
 
 
-def _rank_only(
-    method: str,
-    X: Matrix | None,
-    Y: Matrix,
-    zeros: Zeros,
-    self_check: bool,
-    seed: int,
-    verbose: bool,
-) -> tuple[Array, Array, SelfCheck | None]:
+def _ranking(task: Task) -> Completion:
+    items, options, zeros = task.items, task.options, task.zeros
+    X, is_well = items.data.X, options.method == "well"
+    # ML-LRC scales plain numbers in its own way.
+    if is_well or hasattr(X, "isna") or items.feature_gaps():
+        X = TableFeatures().fit_transform(X)
+
     def run(ones: Matrix, rule: str, step: str) -> tuple[Array, Array]:
-        if verbose:
-            print(f"{METHODS[method]}: {step}", file=sys.stderr)
+        if options.verbose:
+            print(f"{METHODS[options.method]}: {step}", file=sys.stderr)
         # With no features, items are alike if their tags are.
-        rows = ones if X is None else X
+        rows = X if X.shape[1] else ones
         labels = ones if rule == "unobserved" else zeros.labels(ones, rule)
-        if method == "well":
-            well = WELL(verbose=verbose, zeros=rule).fit(rows, labels)
-            return well.scores_, well.transduction_
-        # It leaves unknown cells out, so it needs a 0 to learn from.
+        if is_well:
+            well = WELL(verbose=options.verbose, zeros=rule).fit(rows, labels)
+            return well.scores_, well.transduction_ > 0
+        # It leaves unknown entries out, so it needs a 0 to learn from.
         has_zero = labels.nnz < np.prod(labels.shape)
         model = MLLRCCV().fit(rows, labels if has_zero else ones)
         scores = model.decision_function(rows)
         return scores, scores > 0
 
+    Y = sparse.csr_array((items.observed + task.answers) > 0, dtype=float)
     check = None
-    if self_check:  # a tag that it hides becomes a 0, which is not a no
-        check = hide_one_check(
-            lambda rest: run(rest, "unobserved", "the self-check")[0], Y, seed
-        )
-    return *run(Y, zeros.rule, "all the tags"), check
-
-
-def _keep_rate(collection: Collection, options: Options) -> float | str:
-    """Return the keep rate; rare tags count, as the user counts them."""
-    tags_per_item = options.tags_per_item
-    if tags_per_item is None:
-        return options.keep_rate or "auto"
-    n, c = collection.all_tags.shape
-    mean = collection.all_tags.nnz / n
-    if not mean - 0.005 <= tags_per_item <= c:  # it is printed to two decimals
-        raise ValueError(
-            "tags_per_item= counts the tags that are there too, so it must be "
-            f"from {mean:.2f}, the mean now, to {c:,}, the number of tags; "
-            f"got {tags_per_item:g}."
-        )
-    return min(mean / tags_per_item, 1.0)
+    if not options.no_self_check:  # a tag that it hides is 0, but not a no
+        rerun = partial(run, rule="unobserved", step="the self-check")
+        check = hide_one_check(lambda rest: rerun(rest)[0], Y, options.seed)
+    return Completion(task, *run(Y, zeros.rule, "all the tags"), check)
 
 
 def _table(*collections: Collection) -> Matrix | None:
@@ -297,15 +267,3 @@ def _table(*collections: Collection) -> Matrix | None:
         return X.astype(dict.fromkeys(categories, "category"))
     X = np.vstack(parts)
     return TableFeatures().fit_transform(X) if np.isnan(X).any() else X
-
-
-def _take(X: Matrix, rows: Array) -> Matrix:
-    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
-
-
-def _features(collection: Collection, method: str) -> Matrix | None:
-    X = collection.data.X
-    # ML-LRC scales plain numbers in its own way.
-    if method == "well" or hasattr(X, "isna") or collection.feature_gaps():
-        X = TableFeatures().fit_transform(X)
-    return X if X.shape[1] else None

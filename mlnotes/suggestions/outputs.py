@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from mlnotes._files import (
-    Drafts,
-    PathLike,
-    all_or_none,
-    check_outputs,
-    inner_suffix,
+from mlnotes._atomic import Drafts, all_or_none, check_outputs
+from mlnotes._typing import PathLike
+from mlnotes.datasets.input_file import inner_suffix
+from mlnotes.datasets.tables import writing
+from mlnotes.datasets.tables.completed import (
+    check_completed,
+    completed_format,
+    write_completed,
 )
 from mlnotes.suggestions.answer_files import holds_answers
 from mlnotes.suggestions.collection import Collection
@@ -20,12 +22,6 @@ from mlnotes.suggestions.decisions import MOST_TEXT, Decisions
 from mlnotes.suggestions.methods import Completion
 from mlnotes.suggestions.ranking import DEFAULT_TOP, Suggestions
 from mlnotes.suggestions.report import render_report
-from mlnotes.tables import writing
-from mlnotes.tables.completed import (
-    check_completed,
-    completed_format,
-    write_completed,
-)
 
 STANDARD_OUTPUT = "-"
 
@@ -58,50 +54,39 @@ class Outputs:
         if self.output:
             writing.check_fits(self.output, n * min(top or DEFAULT_TOP, c), 3)
         if self.completed:
-            check_completed(
-                self.completed,
-                collection.data,
-                collection.reading,
-                collection.names,
-            )
+            table = collection.data, collection.reading, collection.names
+            check_completed(self.completed, *table)
 
     def write(
         self,
-        collection: Collection,
         completion: Completion,
-        suggestions: Suggestions,
-        spell: Callable[[str], str] = str,
-        *,
-        asking: bool = False,
-        decisions: Decisions | None = None,
+        found: Suggestions,
+        decisions: Decisions,
+        spell: Callable[[str], str],
     ) -> None:
         """Write the files. None takes its name until all are complete.
 
-        ``spell`` rewrites the keywords that the report mentions. If
-        ``asking``, the suggestions get an empty column for the decisions.
+        ``spell`` rewrites the keywords that the report mentions.
         """
-        added = completion.added(collection)
+        items, asking = (
+            completion.task.items,
+            bool(completion.task.options.ask),
+        )
         with all_or_none(private_as=self.inputs) as drafts:
             if self.output:
-                writing.check_fits(self.output, len(suggestions) + 1, 3)
-                rows = _table(suggestions, collection, asking)
+                writing.check_fits(self.output, len(found) + 1, 3)
+                kind = writing.table_format(self.output)
                 with _open(drafts, self.output) as stream:
                     writing.write_rows(
-                        stream,
-                        writing.table_format(self.output),
-                        rows,
+                        stream, kind, _table(found, items, asking)
                     )
             if self.completed:
+                kind = completed_format(self.completed, items.reading)
+                table = items.data, items.reading, completion.added
                 with _open(drafts, self.completed) as stream:
-                    write_completed(
-                        stream,
-                        completed_format(self.completed, collection.reading),
-                        collection.data,
-                        collection.reading,
-                        added,
-                    )
+                    write_completed(stream, kind, *table)
             if self.report:
-                page = render_report(collection, completion, spell, decisions)
+                page = render_report(completion, decisions, spell)
                 with _open(drafts, self.report) as stream:
                     stream.write(page.encode(errors="replace"))
             # Somebody may have saved answers there during the work.

@@ -36,12 +36,9 @@ class Suggestions:
 
 
 def to_ask(completion: Completion, n: int) -> Suggestions:
-    """Return the n cells whose answers best show how many are missing."""
+    """Return the n entries whose answers best show how many are missing."""
     scores = completion.scores
-    is_closed = np.zeros(scores.shape, dtype=bool)
-    for block in row_blocks(*scores.shape):
-        is_closed[block] = ~completion.is_open(block)
-    rows, tags = questions(scores, n, is_closed)
+    rows, tags = questions(scores, n, ~completion.task.is_open)
     return Suggestions(rows, tags, scores[rows, tags])
 
 
@@ -53,11 +50,11 @@ def rank(completion: Completion, top: int | None = None) -> Suggestions:
     """
     scores, added = completion.scores, completion.likely
     n, c = scores.shape
-    common = np.argsort(-completion.closed.sum(axis=0), kind="stable")
+    common = np.argsort(-completion.task.closed.sum(axis=0), kind="stable")
     count = min(top or DEFAULT_TOP, c)
     found = []
     for block in row_blocks(n, c):
-        absent = completion.is_open(block)[:, common]
+        absent = completion.task.is_open[block][:, common]
         values = np.where(absent, scores[block][:, common], -np.inf)
         chosen = _largest(values, count)
         if top is None:

@@ -10,10 +10,10 @@ from typing import Any
 
 import jinja2
 
+from mlnotes.datasets.tables.cells import quoted
 from mlnotes.suggestions import explanations, graph
 from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.decisions import Decisions
-from mlnotes.suggestions.duplicates import near_duplicates
 from mlnotes.suggestions.methods import METHODS, Completion
 from mlnotes.suggestions.ranking import (
     FIRST_QUESTIONS,
@@ -21,7 +21,7 @@ from mlnotes.suggestions.ranking import (
     rank,
     to_ask,
 )
-from mlnotes.tables.cells import quoted
+from mlnotes.suggestions.spellings import near_duplicates
 
 # A suggestion with a lower probability is not worth a look.
 LEAST_SHOWN = 0.03
@@ -34,10 +34,7 @@ LIKELY, ASKED = 1, 2
 
 
 def render_report(
-    collection: Collection,
-    completion: Completion,
-    spell: Callable[[str], str] = str,
-    decisions: Decisions | None = None,
+    completion: Completion, decisions: Decisions, spell: Callable[[str], str]
 ) -> str:
     """Fill in ``report.html``, which escapes all that it is given.
 
@@ -56,21 +53,19 @@ def render_report(
         "ensure_ascii": False,
         "separators": (",", ":"),
     }
-    decisions = decisions or Decisions(completion.decisions)
+    collection = completion.task.items
     script = "".join(
         files(__package__).joinpath(name).read_text("utf-8")
         for name in ("answers.js", "report.js")
     )
     digest = hashlib.sha256(script.encode()).digest()
-    names, counts = (
-        collection.data.label_names,
-        collection.all_tags.sum(axis=0),
-    )
+    names = collection.data.label_names
+    counts = collection.all_tags.sum(axis=0)
     return environment.get_template("report.html").render(
         collection=collection,
         completion=completion,
         explanations=explanations,
-        method=METHODS[completion.method],
+        method=METHODS[completion.task.options.method],
         review=review_data(collection, completion, decisions),
         notes=decisions.notes,
         least_shown=LEAST_SHOWN,
@@ -107,17 +102,8 @@ def review_data(
         text = _cut("\n".join(rest), most)
         tags = present.indices[present.indptr[i] : present.indptr[i + 1]]
         cells = [_cut(column[i], _MOST_TITLE) for column in details.values()]
-        items.append(
-            [
-                name,
-                title,
-                text,
-                tags.tolist(),
-                suggestions[i],
-                str(keys[i]),
-                cells,
-            ]
-        )
+        about = name, title, text, tags.tolist()
+        items.append([*about, suggestions[i], str(keys[i]), cells])
     given = decisions.matrix.tocoo()
     parts = given.row.tolist(), given.col.tolist(), given.data.tolist()
     return {

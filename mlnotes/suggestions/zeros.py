@@ -1,6 +1,7 @@
 """Which 0s of a file's label columns mean "no", and so never become 1."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -25,7 +26,7 @@ class Zeros:
     strict : ndarray of shape (n,)
         True for the rows whose 0s mean no.
     unknown : CSR array, shaped like ``observed``
-        The unknown cells.
+        The unknown entries.
     mixed, blank : int
         The number of rows with both 0 and unknown, and with only unknown.
     """
@@ -37,15 +38,16 @@ class Zeros:
     mixed: int
     blank: int
 
-    def allows(self, rows: slice) -> Array:
-        """Mark the cells of some rows that are not a no."""
-        return ~self.strict[rows, None] | self.unknown[rows].toarray()
+    @cached_property
+    def is_open(self) -> Array:
+        """Mark the entries that are not a no."""
+        return ~self.strict[:, None] | self.unknown.toarray()
 
     def labels(self, ones: Matrix, rule: str) -> Matrix:
         """Add NaN to 0/1 labels, so that ``rule`` reads them as this does."""
         unknown = self.unknown
         if rule == "absent" and not self.strict.all():
-            unknown = sparse.csr_array(self.allows(slice(None)))
+            unknown = sparse.csr_array(self.is_open)
         gaps = sparse.csr_array(unknown > (ones > 0), dtype=np.float32)
         return ones + gaps * np.nan if gaps.nnz else ones
 

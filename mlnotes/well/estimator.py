@@ -50,7 +50,7 @@ class WELL(Completer):
     alpha : float, default=100
         The cost of giving similar rows different labels.
     beta : float, default=10
-        The cost of doubting an observed label.
+        The weight on dropping an observed label.
     gamma : float or "cv", default=1e4
         How closely each label's similarity stays to the base one.
         ``np.inf`` turns alignment off, which is the paper's WELLMINUS.
@@ -61,7 +61,7 @@ class WELL(Completer):
         The h of the similarity ``exp(-distance^2 / (2 h^2))``. ``"auto"``
         picks it to give a median scaled degree of ``pull``.
     pull : float, default=0.25
-        ``2 alpha`` times a row's degree. More pull adds more labels. The
+        ``2 alpha`` times a row's degree. A larger value adds more labels. The
         default was picked on the yeast data.
     similarity : {"rbf", "precomputed"}, default="rbf"
         With ``"precomputed"``, X is the symmetric, non-negative n x n
@@ -102,7 +102,7 @@ class WELL(Completer):
     array([1, 1, 0, 0])
     """
 
-    # What each training cell says to a new row, if not ``transduction_``.
+    # The training entries' weighted signs, if not ``2 * transduction_ - 1``.
     _votes: Array | None = None
 
     def __init__(
@@ -299,6 +299,6 @@ class WELL(Completer):
 
 
 def _vote_weights(Y: Array, absent: Array) -> Array:
-    """Unknown cells beside a known "no" abstain, and the others make up."""
+    """Weights of 0 for unknown entries in a row with a "no", of mean 1."""
     known = (Y == 1) | absent | ~absent.any(axis=1, keepdims=True)
     return known * len(Y) / known.sum(axis=0).clip(1)

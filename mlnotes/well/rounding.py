@@ -28,10 +28,10 @@ def best_threshold(f: Array, costs: Array) -> float:
     """
     order = np.argsort(-f, kind="stable")
     ranked, total = f[order], costs[order].cumsum()
-    # Rows with equal f join together: judge after the last of them.
+    # Rows with equal f join together: compare only after the last of them.
     last = np.append(ranked[1:] < ranked[:-1], True)
-    cut_offs = np.append(np.inf, ranked[last])
-    return float(cut_offs[np.append(0.0, total[last]).argmin()])
+    thresholds = np.append(np.inf, ranked[last])
+    return float(thresholds[np.append(0.0, total[last]).argmin()])
 
 
 def round_by_threshold(

@@ -19,8 +19,9 @@ def rbf_similarity(X: Matrix, width: float) -> Array:
 def median_pull(squared: Array, width: float, alpha: float) -> float:
     """The median over rows of ``2 alpha`` times the degree.
 
-    A row's pull is what its neighbours can set against the unit
-    cost of a label. Pairs at distance zero are left out.
+    That scaled degree is the most that a row's neighbours can save in the
+    objective by giving it a label, which costs 1. Pairs at distance zero are
+    left out.
     """
     degree = np.sum(rbf(squared, width), axis=1, where=squared > 0)
     return float(2 * alpha * np.median(degree))
@@ -32,7 +33,7 @@ def width_for_pull(
     """Find the width at which the median pull equals ``pull``.
 
     ``squared`` holds squared distances, a row for each row that is
-    sampled. If no width pulls that hard, as with ``alpha = 0``, the
+    sampled. If no width reaches it, as with ``alpha = 0``, the
     answer is the median width.
     """
     apart = squared[squared > 0]
@@ -42,7 +43,7 @@ def width_for_pull(
     def excess(log_width: float) -> float:
         return median_pull(squared, np.exp(log_width), alpha) - pull
 
-    # The pull grows with the width, from 0 to its ceiling.
+    # The scaled degree grows with the width.
     narrow = np.log(apart.min()) / 2 - 4
     wide = np.log(apart.max()) / 2 + 4
     if excess(wide) <= 0:

@@ -19,7 +19,7 @@ from assignments.tooling.build import build
 from assignments.tooling.kit import KIT
 from assignments.tooling.masters import ROOT, all_masters
 from assignments.tooling.notebook_code import EXPERIMENT
-from booktools.bundle import WHEEL
+from book._ext.bundle import WHEEL
 from tests.assignments.course import SEED, fill_in
 
 # Otter knows Colab by the shell's name, and the first cell by its module.

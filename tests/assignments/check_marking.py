@@ -15,7 +15,7 @@ from assignments.tooling.records import Gradebook, Record
 from assignments.tooling.report import write_report
 from assignments.tooling.student import Student
 from assignments.tooling.written import Answer, read_written
-from booktools.browser import DESKTOP, open_site
+from book._ext.browser import DESKTOP, open_site
 
 MASTER = find_master("04-smo")
 QUESTIONS, WRITTEN = read_questions(MASTER), read_written(MASTER)

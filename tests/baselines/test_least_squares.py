@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mlnotes import datasets
 from mlnotes.baselines import LSG21, MLLS, Ridge
-from mlnotes.baselines._linear import CRITERIA
+from mlnotes.baselines._least_squares import CRITERIA
 from mlnotes.baselines.lsg21 import (
     label_similarity,
     lsg21_objective,

@@ -2,7 +2,6 @@
 
 import ast
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -46,19 +45,6 @@ def assert_lines(source):
         if isinstance(node, ast.Assert | ast.Expr)
         and ast.unparse(node).startswith("assert")
     )
-
-
-def sizes(notebook):
-    """Count words (without maths and markup), figures and exercises."""
-    prose, code = text(notebook, "markdown"), text(notebook, "code")
-    markup = r"\$\$.*?\$\$|\$.*?\$|`+.*?`+|^:[^\n]*|\{[\w:-]+\}|\(eq-.*?\)"
-    plain = re.sub(markup, " ", prose, flags=re.DOTALL | re.MULTILINE)
-    return {
-        "words": len(re.findall(r"[^\W\d_][\w'’-]*", plain)),
-        "figures": len(re.findall(r"(?<!plt\.)\b(?:show|slider)\(", code)),
-        "exercises": len(re.findall(r"\{exercise(?:-start)?\}", prose)),
-        "solutions": len(re.findall(r"\{solution(?:-start)?\}", prose)),
-    }
 
 
 def write(path, *sources, title="Test"):

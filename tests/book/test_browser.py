@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from booktools.browser import find_chromium
+from book._ext.browser import find_chromium
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs file modes")

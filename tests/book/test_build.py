@@ -6,8 +6,8 @@ import socket
 
 import pytest
 
-from booktools.browser import find_chromium
-from booktools.check_pages import check_pages
+from book._ext.browser import find_chromium
+from book._ext.check_pages import check_pages
 from mlnotes.plots.markup import slider_tag
 from tests.book.chapters import BOOK, ROOT, run_module, write
 

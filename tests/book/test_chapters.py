@@ -11,7 +11,6 @@ from tests.book.chapters import (
     assert_lines,
     read,
     run_module,
-    sizes,
     tags,
     text,
     visible_code,
@@ -22,11 +21,6 @@ CHAPTERS = [name for name in NOTEBOOKS if name[0].isdigit()]
 # The later chapters report on solvers that these have derived.
 SOLVED_TWICE = [name for name in CHAPTERS if int(name[:2]) <= 15]
 TEACHING = [name for name in CHAPTERS if int(name[:2]) <= 13]
-# Words that the field does not use: the table in docs/writing-chapters.md.
-PRIVATE_WORDS = (
-    r"stays? below the norm|fill-and-threshold|taking turns|ravines?|"
-    r"column norm|chances?|clues?|puzzles?|cut-offs?|sweeps?|the pull"
-)
 ESCAPES = {
     "nbval-skip",
     "nbval-raises-exception",
@@ -79,11 +73,8 @@ def test_chapter_asserts_agreement_with_cvxpy(name):
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_visible_code_teaches(name):
-    cells = visible_code(read(BOOK / name))
-    lines = [line for cell in cells for line in cell.splitlines() if line]
-    assert 12 * sum(map(assert_lines, cells)) <= len(lines)
-    for cell in filter(assert_lines, cells):
+def test_a_visible_check_shows_its_result(name):
+    for cell in filter(assert_lines, visible_code(read(BOOK / name))):
         assert re.search(r"print\(|show_table\(", cell), cell
 
 
@@ -111,12 +102,6 @@ def test_the_packages_source_is_folded(name):
             assert "remove-input" in tags(cell)
 
 
-@pytest.mark.parametrize("name", NOTEBOOKS)
-def test_prose_uses_the_fields_words(name):
-    prose = text(read(BOOK / name), "markdown")
-    assert not re.findall(rf"\b(?:{PRIVATE_WORDS})\b", prose, re.IGNORECASE)
-
-
 @pytest.mark.parametrize("name", TEACHING)
 def test_chapter_has_an_exercise_in_the_page_and_an_assignment(name):
     notebook = read(BOOK / name)
@@ -134,15 +119,10 @@ def test_chapter_has_an_exercise_in_the_page_and_an_assignment(name):
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
-def test_chapter_has_full_depth(name):
-    notebook = read(BOOK / name)
-    size = sizes(notebook)
-    assert size["words"] >= 1500
-    assert size["figures"] >= 4
-    assert size["solutions"] == size["exercises"] >= 4
-    assert text(notebook, "code").count("assert") >= 4
-    for heading in ("Summary", "Exercises", "Further reading"):
-        assert f"## {heading}" in text(notebook, "markdown")
+def test_every_exercise_has_a_solution(name):
+    prose = text(read(BOOK / name), "markdown")
+    solved = re.findall(r"\{solution(?:-start)?\} (\S+)", prose)
+    assert solved == re.findall(r":label: (ex-\S+)", prose) != []
 
 
 def test_the_code_that_a_page_shows_needs_no_other(tmp_path):

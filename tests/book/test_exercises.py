@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from mlnotes.book import Practice
-from mlnotes.book.verdict import agree, as_parts, call, judge_source
+from mlnotes.book.verdict import agree, as_parts, call, check_source
 from tests.book.chapters import BOOK, read, tags
 from tests.book.mutations import mutants
 
@@ -90,7 +90,7 @@ def test_every_mutant_of_the_solution_fails_unless_it_is_equivalent(name):
 def verdict(name, old, new):
     exercise, solution = load(name)
     assert solution.count(old) == 1, "The solution changed: update this test."
-    return judge_source(solution.replace(old, new), exercise)
+    return check_source(solution.replace(old, new), exercise)
 
 
 @pytest.mark.parametrize(

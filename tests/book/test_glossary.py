@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from booktools.definitions import is_term, singular
+from book._ext.definitions import is_term, singular
 from tests.book.chapters import BOOK, read, text
 
 GLOSSARY = (BOOK / "glossary.md").read_text(encoding="utf-8")

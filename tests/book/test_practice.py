@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mlnotes.book import Practice, emoji_rows, tag_table
-from mlnotes.book.verdict import judge_json, judge_source
+from mlnotes.book.verdict import check_json, check_source
 
 
 def soft(x, tau):
@@ -26,7 +26,7 @@ def practice(*slips):
 
 def verdict(body):
     source = f"def my_soft(x, tau):\n    {body}"
-    return judge_source(source, practice(no_sign).exercise)
+    return check_source(source, practice(no_sign).exercise)
 
 
 @pytest.mark.parametrize(
@@ -69,9 +69,9 @@ def test_the_page_and_the_notebook_give_one_verdict(capsys):
     exercise = practice(no_sign)
     exercise.check(no_sign)
     source = "my_soft = lambda x, tau: (abs(x) - tau).clip(0)"
-    reply = json.loads(judge_json(source, json.dumps(exercise.exercise)))
+    reply = json.loads(check_json(source, json.dumps(exercise.exercise)))
     assert capsys.readouterr().out == reply["message"] + "\n"
-    assert "define a function" in judge_source("", exercise.exercise)[1]
+    assert "define a function" in check_source("", exercise.exercise)[1]
 
 
 def test_a_slip_that_gives_nan_gets_its_hint_in_the_page():
@@ -80,7 +80,7 @@ def test_a_slip_that_gives_nan_gets_its_hint_in_the_page():
         return x * np.nan
 
     exercise = json.dumps(practice(undefined).exercise)
-    reply = judge_json("my_soft = lambda x, tau: x * np.nan", exercise)
+    reply = check_json("my_soft = lambda x, tau: x * np.nan", exercise)
     assert "Hint: Avoid 0 / 0." in json.loads(reply)["message"]
 
 

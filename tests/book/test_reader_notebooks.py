@@ -3,9 +3,9 @@
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from booktools.plain_markdown import Translator
-from booktools.reader_cells import package_cell, reader_cells
-from booktools.references import Link
+from book._ext.plain_markdown import Translator
+from book._ext.reader_cells import package_cell, reader_cells
+from book._ext.references import Link
 
 LINKS = {
     ":eq:`eq-a`": Link("(3.2)"),

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from mlnotes import datasets
-from mlnotes._files import Source
-from mlnotes.datasets.reading import read_source
+from mlnotes.datasets.input_file import InputFile
+from mlnotes.datasets.reading import read_file
 
 TAGS = ["sea", "sun", "sand", "rain", "snow"]
 
@@ -30,7 +30,7 @@ def shop(seed, feature=None, scattered=False):
 
 
 def doubt():
-    return read_source(Source("shop.csv"), sparse_labels=True)[1].doubt
+    return read_file(InputFile("shop.csv"))[1].doubt
 
 
 @pytest.mark.parametrize("scattered", [False, True])

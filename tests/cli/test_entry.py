@@ -150,7 +150,7 @@ def test_notes_and_the_report_name_flags_too(command):
 
 @pytest.mark.parametrize(
     "part",
-    ["_files.py", "datasets/**/*.py", "tables/*.py", "suggestions/*.py"],
+    ["_atomic.py", "datasets/**/*.py", "suggestions/*.py"],
 )
 def test_only_the_command_knows_flags(part):
     for path in Path(mlnotes.__file__).parent.glob(part):

@@ -1,4 +1,4 @@
-"""Each made-up export in ``tests/tables/cases`` is read and written back."""
+"""Each export in ``datasets/tables/cases`` is read and written back."""
 
 import json
 import re
@@ -10,7 +10,7 @@ import pytest
 
 from mlnotes import datasets
 
-CASES = Path(__file__).parents[1] / "tables" / "cases"
+CASES = Path(__file__).parents[1] / "datasets/tables/cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text())
 OPTIONS = {
     "argilla_flat.jsonl": {"tags": "labels.responses"},

@@ -3,7 +3,7 @@ import pytest
 
 from mlnotes import datasets
 from mlnotes.cli import main
-from mlnotes.experiments._runner import worker as timed_process
+from mlnotes.experiments._runner import worker
 
 pytestmark = pytest.mark.slow
 
@@ -28,8 +28,8 @@ def test_a_file_takes_the_place_of_a_papers_data(mine, capsys):
 
 
 def test_failed_cells_are_named_and_set_the_status(mine, capsys, monkeypatch):
-    failure = timed_process._outcome("failed", 0.0, "MemoryError: too big")
-    monkeypatch.setattr(timed_process, "call_with_limit", lambda *_: failure)
+    failure = worker._outcome("failed", 0.0, "MemoryError: too big")
+    monkeypatch.setattr(worker, "call_with_limit", lambda *_: failure)
     for paper in ("mllrc", "well"):
         command = f"reproduce {paper} --data mine.csv --quick --quiet"
         assert main(command.split()) == 1

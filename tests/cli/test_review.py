@@ -10,8 +10,7 @@ import pandas as pd
 import pytest
 
 from mlnotes import datasets
-from mlnotes.cli import complete_options
-from mlnotes.completion.habits import HABITS
+from mlnotes.completion.mechanisms import MECHANISMS
 from mlnotes.suggestions import methods
 from mlnotes.suggestions.demo import make_recipes
 
@@ -239,17 +238,14 @@ def test_a_file_with_answers_is_never_replaced(
 
     def answer_meanwhile(*args, **options):
         typed.append(save(["", "no"]))
-        return complete(*args, **options)
+        return methods.complete(*args, **options)
 
-    line, complete = (
-        f"complete in.csv {option} {name} {QUICK}",
-        methods.complete,
-    )
+    line = f"complete in.csv {option} {name} {QUICK}"
     empty = save("")
     command(line)
     assert Path(name).read_bytes() != empty
 
-    monkeypatch.setattr(methods, "complete", answer_meanwhile)
+    monkeypatch.setattr("mlnotes.cli.complete.complete", answer_meanwhile)
     typed = []
     for _ in ("at the end", "before the work"):
         assert "holds answers" in command(line, status=1).err
@@ -363,13 +359,13 @@ def test_a_backlog_is_counted_checked_and_tagged(command, recipes):
     assert "may truly have none" in out and fewer < count / 3
 
 
-@pytest.mark.parametrize("habit", HABITS)
-def test_a_named_habit_is_said_back(command, recipes, habit):
-    assert ["auto", *HABITS] == complete_options._HABITS
+@pytest.mark.parametrize("name", [n for n in MECHANISMS if n != "auto"])
+def test_a_named_mechanism_is_said_back(command, recipes, name):
     out = said(
-        command(f"complete in.csv --missingness {habit} --no-self-check")
+        command(f"complete in.csv --missingness {name} --no-self-check")
     )
-    assert f"{HABITS[habit].replace('label', 'tag')} (as given)" in out
+    how = MECHANISMS[name].description.replace("label", "tag")
+    assert f"{how} (as given)" in out
     assert "Self-check" not in out
 
 

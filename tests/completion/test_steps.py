@@ -21,11 +21,15 @@ from mlnotes.completion.ranking.cooccurrence import PRIOR, Cooccurrence, Sums
 from mlnotes.completion.ranking.cross_fitting import make_examples
 from mlnotes.completion.ranking.features import Stack
 from mlnotes.completion.ranking.items import Items
-from mlnotes.completion.ranking.softmax import fit_softmax
-from mlnotes.optim import newton
+from mlnotes.completion.ranking.softmax import (
+    REGULARISATION,
+    fit_logistic,
+    fit_softmax,
+)
 from mlnotes.regression import keep_rate
 from mlnotes.regression.kernels import rbf, squared_distances
 from mlnotes.regression.leave_one_out import leave_one_out
+from mlnotes.regression.threshold import best_f1_threshold
 
 
 def rng():
@@ -176,7 +180,7 @@ def test_the_softmax_weights_are_those_of_a_general_optimiser(data):
 
     def loss(w):
         z = np.where(shown, -np.inf, np.tensordot(w, scores, 1))
-        penalty = newton.REGULARISATION / 2 * np.sum((w - prior) ** 2)
+        penalty = REGULARISATION / 2 * np.sum((w - prior) ** 2)
         right = z[np.arange(len(z)), answer]
         return np.sum(logsumexp(z, axis=1) - right) + penalty
 
@@ -187,10 +191,8 @@ def test_the_softmax_weights_are_those_of_a_general_optimiser(data):
 
 
 def test_logistic_weights_are_those_of_scikit_learn(data):
-    ours = newton.fit_logistic(data.X, data.Y[:, 0], np.zeros(20)).solution
-    theirs = LogisticRegression(
-        C=1 / newton.REGULARISATION, fit_intercept=False
-    )
+    ours = fit_logistic(data.X, data.Y[:, 0], np.zeros(20)).solution
+    theirs = LogisticRegression(C=1 / REGULARISATION, fit_intercept=False)
     theirs.fit(data.X, data.Y[:, 0])
     np.testing.assert_allclose(ours, theirs.coef_[0], atol=0.01)
 
@@ -213,8 +215,8 @@ def test_label_factors_bring_the_totals_to_their_targets():
     assert_allclose(totals, targets, rtol=0.01)
 
 
-def test_the_cut_off_has_the_best_expected_f1():
+def test_the_threshold_has_the_best_expected_f1():
     p = np.r_[1, 1, rng().random(8)]
     choices = np.array([*product([0, 1], repeat=10)])
     best = choices[np.argmax(choices @ p / (choices.sum(axis=1) + p.sum()))]
-    assert np.array_equal(best, p > probabilities.best_f1_threshold(p))
+    assert np.array_equal(best, p > best_f1_threshold(p))

@@ -4,19 +4,18 @@ import subprocess
 import pytest
 
 from mlnotes import datasets
-from mlnotes.experiments._runner import jobs as cells
-from mlnotes.experiments._runner import worker as timed_process
+from mlnotes.experiments._runner import jobs, worker
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_process_is_left():
     yield
-    timed_process.stop_idle_workers()
+    worker.stop_idle_workers()
 
 
 @pytest.fixture(autouse=True)
 def _one_process_serves_every_run(monkeypatch):
-    monkeypatch.setattr(cells, "stop_idle_workers", lambda: None)
+    monkeypatch.setattr(jobs, "stop_idle_workers", lambda: None)
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from dataclasses import replace
 from functools import partial
 
@@ -24,7 +23,8 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from mlnotes import WELL, baselines, datasets, masks, metrics
 from mlnotes.experiments import Comparison, Tuned, compare, leaderboard
-from mlnotes.experiments._runner import worker as timed_process
+from mlnotes.experiments._runner import worker
+from mlnotes.experiments._runner.store import Store
 from mlnotes.experiments.papers.mllrc import protocol as mllrc
 from mlnotes.experiments.papers.protocol import scaler_for, unit_rows
 from mlnotes.experiments.papers.well import protocol as well
@@ -91,18 +91,14 @@ def test_the_table_compiles(study, compile_latex):
     compile_latex((study / "table.tex").read_text())
 
 
-def test_killed_and_resumed_it_gives_the_same_table(study, tmp_path):
-    process = start(tmp_path)
-    while len(stored(tmp_path)) < 5:
-        assert process.poll() is None
-        time.sleep(0.005)
-    process.kill()
-    process.wait()
-    before = stored(tmp_path)
-    assert len(before) < 27
+def test_interrupted_and_resumed_it_gives_the_same_table(study, tmp_path):
+    before, torn = stored(study)[:5], stored(study)[5][:40]
+    store = tmp_path / "results" / ".resume" / "compare.jsonl"
+    store.parent.mkdir(parents=True)
+    store.write_text("\n".join(["", *before, torn]))
     assert start(tmp_path).wait() == 0
     assert stored(tmp_path)[: len(before)] == before
-    assert len(stored(tmp_path)) == 27
+    assert len(Store(store).records) == 27
     assert (tmp_path / "table.tex").read_text() == (
         study / "table.tex"
     ).read_text()
@@ -153,9 +149,9 @@ def test_a_notebooks_estimator_is_rerun_when_what_it_uses_changes(
 def test_any_changed_setting_reruns_and_fresh_does(
     groups, tmp_path, monkeypatch
 ):
-    calls, real = [], timed_process.call_with_limit
+    calls, real = [], worker.call_with_limit
     monkeypatch.setattr(
-        timed_process,
+        worker,
         "call_with_limit",
         lambda *a: calls.append(a) or real(*a),
     )

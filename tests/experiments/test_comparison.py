@@ -79,8 +79,8 @@ def test_the_best_is_bold_and_no_row_is_empty():
     result = comparison([[0.1, 0.2, 0.0], [0.1, 0.3, 0.0]], failed=failed)
     rows = [r for r in result.to_latex("loss").splitlines() if " & " in r]
     assert rows[1:] == [
-        r"A & \textbf{0.105} $\pm$ 0.007 & failed & 1.75 \\",
-        r"B & 0.205 $\pm$ 0.007 & \textbf{0.305} $\pm$ 0.007 & 1.50 \\",
+        r"A & \textbf{0.105 $\pm$ 0.007} & failed & 1.75 \\",
+        r"B & 0.205 $\pm$ 0.007 & \textbf{0.305 $\pm$ 0.007} & 1.50 \\",
     ]
     assert "No figure for C." in result.to_latex()
 

@@ -91,7 +91,7 @@ def test_comments_and_unused_code_do_not():
 def test_it_is_the_same_in_another_process_and_after_pickling():
     code = CELL + (
         "import cloudpickle\n"
-        "from mlnotes.experiments.fingerprint import fingerprint\n"
+        "from mlnotes.experiments._runner.fingerprint import fingerprint\n"
         "print(fingerprint(Mine()).digest)\n"
         "cloudpickle.dumps(Mine()), Mine().get_params(), repr(FRAME)\n"
         "print(fingerprint(Mine()).digest)\n"

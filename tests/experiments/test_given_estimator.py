@@ -10,8 +10,7 @@ import pytest
 
 from mlnotes import baselines
 from mlnotes.experiments import compare
-from mlnotes.experiments._runner import jobs as cells
-from mlnotes.experiments._runner import worker as timed_process
+from mlnotes.experiments._runner import jobs, worker
 
 pytestmark = pytest.mark.slow
 
@@ -54,10 +53,8 @@ def project(tmp_path, monkeypatch):
 def in_project(tmp_path, monkeypatch):
     """Start the worker in that folder, and with it on its path."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(
-        cells, "stop_idle_workers", timed_process.stop_idle_workers
-    )
-    timed_process.stop_idle_workers()
+    monkeypatch.setattr(jobs, "stop_idle_workers", worker.stop_idle_workers)
+    worker.stop_idle_workers()
 
 
 @pytest.fixture
@@ -213,8 +210,8 @@ def test_it_says_how_many_cells_it_reused(groups, tmp_path, capsys):
 def test_an_edit_of_mlnotes_itself_reruns_and_keeps_the_cells(
     groups, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(timed_process, "expect_code", lambda code: None)
+    monkeypatch.setattr(worker, "expect_code", lambda code: None)
     compare([baselines.Ridge()], groups, out=tmp_path)
-    monkeypatch.setattr(cells, "mlnotes_digest", lambda: "edited")
+    monkeypatch.setattr(jobs, "mlnotes_digest", lambda: "edited")
     assert compare([baselines.Ridge()], groups, out=tmp_path).reused == 0
     assert (tmp_path / ".resume/compare.jsonl").read_text().count('"key"') == 2

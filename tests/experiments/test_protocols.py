@@ -17,7 +17,7 @@ from mlnotes.experiments.papers.reproduction import PROTOCOLS
 from mlnotes.experiments.papers.well import protocol as well
 
 RESULTS = Path(__file__).parents[2] / "book" / "results"
-TUNED = [name for name, m in mllrc.METHODS.items() if m.search]
+TUNED = [name for name, m in mllrc.METHODS.items() if m.tuning]
 
 
 def test_doing_nothing_gives_the_papers_iter_svm_column_on_yeast(tmp_path):
@@ -59,9 +59,9 @@ def test_every_method_gets_twelve_candidates(name, groups, monkeypatch):
     method, data = mllrc.METHODS[name], (groups.X, groups.Y)
     chosen = mllrc_methods.tune(method, *data, 0)
     assert next(losses, None) is None
-    step, other = method.search.variations[4]
-    main = method.search.main[0] * step
-    assert chosen == method.search.parameters(*data, main, other)
+    step, other = method.tuning.variations[4]
+    main = method.tuning.main[0] * step
+    assert chosen == method.tuning.parameters(*data, main, other)
 
 
 def test_sharing_the_neighbours_changes_no_score_even_with_ties(groups):
@@ -95,10 +95,10 @@ def test_a_test_row_without_labels_is_in_no_measure(groups):
 
 
 @pytest.mark.parametrize(
-    "name", [n for n, m in well.METHODS.items() if m.published and m.pool]
+    "name", [n for n, m in well.METHODS.items() if m.published and m.tuning]
 )
 def test_each_searched_parameter_has_the_papers_whole_pool(name):
-    pool = pd.DataFrame(well.METHODS[name].pool).drop_duplicates()
+    pool = pd.DataFrame(well.METHODS[name].tuning).drop_duplicates()
     assert len(pool) == 9 ** pool.shape[1]
     for _, values in pool.items():
         assert set(np.log10(values).round(9)) == set(range(-4, 5))

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from mlnotes.experiments import reproduce
-from mlnotes.experiments._runner import worker as timed_process
+from mlnotes.experiments._runner import worker
 from mlnotes.experiments.papers.mllrc import protocol as mllrc
 from mlnotes.experiments.papers.reproduction import PROTOCOLS
 from mlnotes.experiments.papers.well import protocol as well
@@ -29,8 +29,8 @@ def calls(monkeypatch):
         made.append(call.keywords)
         return outcome
 
-    made, real = Calls(), timed_process.call_with_limit
-    monkeypatch.setattr(timed_process, "call_with_limit", spy)
+    made, real = Calls(), worker.call_with_limit
+    monkeypatch.setattr(worker, "call_with_limit", spy)
     return made
 
 
@@ -73,7 +73,7 @@ def test_a_bad_cell_is_recorded_and_gives_no_mean(
 ):
     def spoil(call):
         if (call.keywords["method"], call.keywords["seed"]) == ("mlknn", 1):
-            return timed_process._outcome(status, 1.0, "why")
+            return worker._outcome(status, 1.0, "why")
         return None
 
     options = {"own": {"mine": groups}, "out": tmp_path, **CHEAP}
@@ -96,7 +96,7 @@ def test_a_bad_cell_is_recorded_and_gives_no_mean(
 def test_a_method_that_lacks_its_keep_rate_says_so(tmp_path, groups, calls):
     def stop_the_completer(call):
         if call.keywords["method"] == "completer":
-            return timed_process._outcome("not finished", 1.0, "slow")
+            return worker._outcome("not finished", 1.0, "slow")
         return None
 
     calls.before = stop_the_completer

@@ -30,8 +30,8 @@ def test_a_newer_format_is_refused_and_left_alone(tmp_path):
 
 def test_forgetting_some_records_keeps_the_rest(tmp_path):
     store = Store(tmp_path / "store")
-    for k in range(3):
-        store.add(str(k), {"value": k})
-    store.forget(lambda record: record["value"] == 1)
+    for k, (data, method) in enumerate(["ax", "ay", "by"]):
+        store.add(str(k), {"dataset": data, "settings": {"method": method}})
+    store.forget(["a"], ["y"])
     store.add("3", {"value": 3})
     assert list(Store(tmp_path / "store").records) == ["0", "2", "3"]

@@ -7,7 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
-from booktools.definitions import singular
+from book._ext.definitions import singular
 from tests.book.chapters import ROOT
 
 
@@ -22,7 +22,7 @@ def words_of(node):
 
 
 def test_every_link_of_the_glossary_leads_to_its_term():
-    # booktools.check_pages follows each of them in Chromium.
+    # book._ext.check_pages follows each of them in Chromium.
     links = parse("glossary.html").select("dl.glossary dd a[href*='.html']")
     assert len(links) > 200
     for link in links:

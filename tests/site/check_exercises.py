@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from booktools.browser import PHONE
-from booktools.practice import NPM, PYODIDE
+from book._ext.browser import PHONE
+from book._ext.practice import NPM, PYODIDE
 from tests.book.chapters import BOOK, read, tags
 
 BOTH = pytest.mark.parametrize("scheme", ["http", "file"])

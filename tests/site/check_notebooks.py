@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import nbformat
 import pytest
 
-from booktools.bundle import WHEEL, ZIP
+from book._ext.bundle import WHEEL, ZIP
 from tests.book.chapters import BOOK, ROOT, read, run_module, write
 
 NAMES = sorted(path.name for path in BOOK.glob("*.ipynb"))
@@ -45,7 +45,7 @@ def unzipped(tmp_path_factory):
     site = tmp_path_factory.mktemp("site")
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("MLNOTES_REPOSITORY", raising=False)
-        run = run_module(ROOT, "booktools.draft", site)
+        run = run_module(ROOT, "book._ext.draft", site)
     assert run.returncode == 0, run.stdout
     shutil.unpack_archive(site / "notebooks" / ZIP, site)
     return site / ZIP.removesuffix(".zip")

@@ -5,7 +5,7 @@ import re
 import pytest
 from pypdf import PdfReader
 
-from booktools.pdf import write_pdf
+from book._ext.pdf import write_pdf
 from tests.book.chapters import BOOK, ROOT
 
 

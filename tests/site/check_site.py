@@ -5,8 +5,8 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from booktools.browser import PHONE
-from booktools.bundle import WHEEL, ZIP
+from book._ext.browser import PHONE
+from book._ext.bundle import WHEEL, ZIP
 from tests.book.chapters import BOOK, ROOT
 
 SITE = ROOT / "_build" / "html"

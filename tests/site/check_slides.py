@@ -7,17 +7,19 @@ import pytest
 from playwright.sync_api import Browser, Page, expect
 from pypdf import PdfReader
 
-from booktools import ROOT
-from booktools.browser import load
-from booktools.check_pages import CONTENT_FAULTS
-from booktools.slides import NOT_RUN, write_slides
+from book._ext import ROOT
+from book._ext.browser import load
+from book._ext.check_pages import CONTENT_FAULTS
+from book._ext.slides import NOT_RUN, write_slides
 
 Served = tuple[Browser, dict[str, str]]
-DECKS = sorted(path.stem for path in (ROOT / "slides").glob("lecture-*.md"))
+DECKS = sorted(
+    path.stem for path in (ROOT / "book/slides").glob("lecture-*.md")
+)
 LAYOUT_FAULTS = """() => {
     const faults = [];
     const parts = "p, li, table, pre, img, figcaption, mjx-math, .not-run";
-    for (const slide of document.querySelectorAll(".slide")) {
+    for (const slide of document.querySelectorAll("section.slide")) {
         const report = (text) => faults.push(`slide ${slide.id}: ${text}`);
         const body = slide.querySelector(".body");
         for (const part of body.querySelectorAll(parts)) {
@@ -55,15 +57,15 @@ def open_deck(served: Served, scheme: str, deck: str, faults: list) -> Page:
 
 
 def expect_slide(page: Page, number: int) -> None:
-    expect(page.locator(".slide:visible")).to_have_id(str(number))
-    assert page.url.endswith(f"#{number}")
+    expect(page.locator("section.slide:visible")).to_have_id(str(number))
+    page.wait_for_function(f"(location.hash.slice(2) || 1) == {number}")
 
 
 @pytest.mark.parametrize("deck", DECKS)
 def test_every_slide_is_whole(served: Served, deck: str) -> None:
     faults: list[str] = []
     page = open_deck(served, "http", deck, faults)
-    assert page.locator(".slide").count() > 1
+    assert page.locator("section.slide").count() > 1
     faults += page.evaluate(CONTENT_FAULTS) + page.evaluate(LAYOUT_FAULTS)
     page.close()
     assert faults == []
@@ -73,7 +75,7 @@ def test_a_deck_is_presented_from_a_file(served: Served) -> None:
     faults: list[str] = []
     page = open_deck(served, "file", "lecture-3", faults)
     faults += page.evaluate(CONTENT_FAULTS)
-    total = page.locator(".slide").count()
+    total = page.locator("section.slide").count()
     for key, number in [
         ("ArrowLeft", 1),
         ("ArrowRight", 2),
@@ -90,7 +92,7 @@ def test_a_deck_is_presented_from_a_file(served: Served) -> None:
         expect_slide(page, number)
 
     def go_to(selector: str) -> int:
-        slide = page.locator(f".slide:has({selector})").first
+        slide = page.locator(f"section.slide:has({selector})").first
         number = int(slide.get_attribute("id"))
         page.keyboard.press("m")
         page.click(f"#menu a[href='#{number}']")
@@ -113,7 +115,7 @@ def test_a_deck_is_presented_from_a_file(served: Served) -> None:
     page.evaluate("MathJax.startup.promise")
     page.set_viewport_size({"width": 640, "height": 600})
     page.wait_for_function(
-        "document.querySelector('.current').getBoundingClientRect().width"
+        "document.querySelector('.present').getBoundingClientRect().width"
         " == 640"
     )
     pages = PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True))).pages

@@ -2,9 +2,9 @@
 
 import pytest
 
-from booktools import ROOT
-from booktools.browser import DESKTOP, PHONE, open_site
-from booktools.practice import NPM, PYODIDE
+from book._ext import ROOT
+from book._ext.browser import DESKTOP, PHONE, open_site
+from book._ext.practice import NPM, PYODIDE
 
 SITE = ROOT / "_build" / "html"
 COPIES = ROOT / "_build" / "pyodide"

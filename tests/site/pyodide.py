@@ -11,7 +11,7 @@ import sys
 import tarfile
 from pathlib import Path
 
-from booktools.practice import EDITOR, PYODIDE_VERSION
+from book._ext.practice import EDITOR, PYODIDE_VERSION
 
 # The CDN's own build of NumPy is in no registry. This one fits its Python.
 NUMPY = [

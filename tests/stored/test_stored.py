@@ -69,7 +69,7 @@ def test_a_stored_object_answers_as_it_did(name, pickled_again):
         assert repr(clone(thing)) == repr(thing)
 
 
-@pytest.mark.filterwarnings("ignore:.* holds cells of this run from mlnotes")
+@pytest.mark.filterwarnings("ignore:.* holds cells of this run from another")
 @pytest.mark.parametrize("paper", RUNS)
 @pytest.mark.parametrize("release", RELEASES)
 @pytest.mark.slow

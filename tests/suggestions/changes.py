@@ -6,8 +6,7 @@ A frame's index says which item a row is. It is never written to the file.
 import numpy as np
 import pandas as pd
 
-from mlnotes._files import Source
-from mlnotes.suggestions.collection import open_collection
+from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.demo import make_recipes
 
 KINDS = {
@@ -54,7 +53,7 @@ def opened(frame, path):
     else:
         frame.to_csv(path, index=False)
     named = {"id_column": "slug"} if "slug" in frame else {}
-    return open_collection(Source(path), tags="tags", **named)
+    return Collection.read(path, tags="tags", **named)
 
 
 def renumbered(frame):

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from booktools.browser import DESKTOP, PHONE, find_chromium
+from book._ext.browser import DESKTOP, PHONE, find_chromium
 from mlnotes import datasets
 from mlnotes.cli import main
 from mlnotes.suggestions.decisions import Decisions

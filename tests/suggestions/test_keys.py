@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 from scipy import io, sparse
 
-from mlnotes._files import Source
 from mlnotes.suggestions.answer_files import Line
-from mlnotes.suggestions.collection import open_collection
+from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.decisions import _rows
 from mlnotes.suggestions.keys import read_key
 from tests.suggestions.changes import (
@@ -83,7 +82,7 @@ def test_stored_keys_stay_valid(write):
         "id,title,price,sold,day,tags\n"
         "1,Crème pie,1.25,yes,2020-03-01,a;b\n2,Plain pie,7,no,2020-04-01,b\n",
     )
-    key = open_collection(Source(path)).keys[0]
+    key = Collection.read(path).keys[0]
     assert str(key) == (
         "kcffvdi6-xjltajoo-vrkhnyza-2eavdxpu-fbqhagfq-4tqgwsdg-"
         "hevkorj3-00100015"
@@ -103,7 +102,7 @@ def test_a_spreadsheet_may_respell_every_cell(write):
         "Plain pie ;12;0,333333333;FALSCH;01.04.2020;B\n"
         "'=Cre\u0300me pie;7;1,5;WAHR;01.03.2020;B, A\n",
     )
-    old, new = (open_collection(Source(path)) for path in (old, new))
+    old, new = (Collection.read(path) for path in (old, new))
     assert [old.keys[i].exact for i in (0, 1)] == [
         new.keys[i].exact for i in (1, 0)
     ]
@@ -173,7 +172,7 @@ def test_the_fields_formats_have_keys_too(tmp_path, suffix):
             head += [f"@attribute x{j} real" for j in range(4)]
             cells = (",".join(map(str, [*Y[i], *X[i]])) for i in rows)
             path.write_text("\n".join([*head, "@data", *cells]))
-        return open_collection(Source(path))
+        return Collection.read(path)
 
     found = followed(saved(range(200)), saved(range(199, 0, -1)))
     assert found == {i: 199 - i for i in ANSWERED[1:]}

@@ -1,30 +1,30 @@
 import gzip
 from functools import partial
 from html.parser import HTMLParser
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy import sparse
 
 from mlnotes._blocks import row_blocks
-from mlnotes._files import Source
 from mlnotes.completion.self_check import SelfCheck
+from mlnotes.datasets.tables.cells import guard
+from mlnotes.datasets.tables.writing import check_fits
 from mlnotes.suggestions import ranking, report
-from mlnotes.suggestions.collection import open_collection
+from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.decisions import Decisions
-from mlnotes.suggestions.duplicates import near_duplicates
 from mlnotes.suggestions.explanations import verdict
-from mlnotes.suggestions.methods import Completion
+from mlnotes.suggestions.methods import Completion, Options, Task
 from mlnotes.suggestions.outputs import Outputs
-from mlnotes.tables.cells import guard
-from mlnotes.tables.writing import check_fits
+from mlnotes.suggestions.spellings import near_duplicates
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 
 
 @pytest.mark.parametrize("top", [None, 1, 3, 99])
 def test_ranking_equals_a_plain_sort(monkeypatch, top):
-    monkeypatch.setattr(ranking, "row_blocks", partial(row_blocks, cells=1))
+    monkeypatch.setattr(ranking, "row_blocks", partial(row_blocks, entries=1))
     rng = np.random.default_rng(0)
     scores, Y = (
         rng.integers(5, size=(150, 12)) / 4,
@@ -38,8 +38,8 @@ def test_ranking_equals_a_plain_sort(monkeypatch, top):
         count = top or max(5, added[i].sum())
         expected += [(i, k) for k in tags[:count]]
     expected.sort(key=lambda cell: -scores[cell])
-    Y, added = map(sparse.csr_array, (Y, added))
-    found = ranking.rank(Completion("well", scores, added, 0 * Y, Y), top)
+    task = SimpleNamespace(closed=sparse.csr_array(Y), is_open=~Y)
+    found = ranking.rank(Completion(task, scores, added, None), top)
     assert list(zip(found.rows, found.tags, strict=True)) == expected
 
 
@@ -74,11 +74,12 @@ def results(tmp_path):
     rows += [f"=n{k},a&b,{HOSTILE}" for k in range(3)]
     path = tmp_path / "<u>.csv"
     path.write_text("\n".join(["id,text <i>,tags", *rows]), "utf-8")
-    collection = open_collection(Source(path))
+    collection = Collection.read(path)
     scores, Y = np.full((6, 4), 0.25), collection.observed
     check = SelfCheck(40, 0.5, 0.9, 0.1, 0.3)
-    completion = Completion("well", scores, 0 * Y, 0 * Y, Y, check=check)
-    return collection, completion, ranking.rank(completion)
+    task = Task(collection, collection, 0 * Y, Options(method="well"))
+    completion = Completion(task, scores, scores > 1, check)
+    return completion, ranking.rank(completion), Decisions(0 * Y)
 
 
 class Page(HTMLParser):
@@ -96,7 +97,7 @@ class Page(HTMLParser):
 
 
 def test_the_report_is_self_contained_and_text_stays_text(results):
-    html = report.render_report(*results[:2])
+    html = report.render_report(results[0], results[2], str)
     page = Page(html)
     assert not {"img", "link", "u", "i"} & set(page.tags)
     assert page.tags.count("script") == html.count("</script>") == 2
@@ -110,9 +111,10 @@ def test_the_report_is_self_contained_and_text_stays_text(results):
 def test_a_long_report_cuts_texts_but_lists_every_item(write, monkeypatch):
     rows = "".join(f"Note {k},{'word ' * 200}{k},a;b\n" for k in range(6))
     path = write("in.csv", f"title,body,tags\n{rows}")
-    collection = open_collection(Source(path))
+    collection = Collection.read(path)
     Y = collection.observed
-    completion = Completion("well", Y.toarray(), 0 * Y, 0 * Y, Y)
+    task = Task(collection, collection, 0 * Y, Options(method="well"))
+    completion = Completion(task, Y.toarray(), Y.toarray() > 1, None)
 
     def texts():
         data = report.review_data(collection, completion, Decisions(Y[:0]))
@@ -141,7 +143,7 @@ def test_near_duplicates(names, alike):
 
 
 def test_suggestions_are_guarded_and_can_be_packed(results, tmp_path):
-    Outputs(str(tmp_path / "out.csv.gz")).write(*results)
+    Outputs(str(tmp_path / "out.csv.gz")).write(*results, str)
     lines = gzip.decompress((tmp_path / "out.csv.gz").read_bytes()).split(
         b"\n"
     )

@@ -1,4 +1,4 @@
-"""Step 2: what the labels that a row shows say about one that it does not.
+"""What the labels that a row shows say about one that it does not.
 
 All of it comes from sums over rows. So the scores of some rows can be had
 without their own labels, by subtracting their share of the sums.
@@ -15,7 +15,7 @@ from mlnotes._blocks import row_blocks
 from mlnotes._typing import Array, Matrix
 from mlnotes.regression.zero_diagonal import zero_diagonal_regression
 
-# Each score of a cell, with the weight that it has before any row is seen.
+# Each score of an entry, with the weight that it has before any row is seen.
 PRIOR = {
     "features": 1.0,
     "frequency": 0.0,
@@ -24,7 +24,7 @@ PRIOR = {
     "low-rank PMI": 0.2,
     "expected PMI": 0.4,
 }
-# Added to a count and to what chance would give, before they are compared.
+# Added to the observed and the expected count of a pair, in their ratio.
 PSEUDO_COUNT = 5.0
 # For each label of an average row: more inputs need more shrinkage.
 REGRESSION_PENALTY = 4.0
@@ -53,7 +53,7 @@ class Sums:
 
     @classmethod
     def of(cls, Y: Matrix, g: Array, linked: Array | None = None) -> Self:
-        """Sum over the rows of the CSR labels ``Y`` and their chances."""
+        """Sum over the rows of the CSR labels Y, and of g."""
         totals = Y.sum(axis=0)
         if linked is None:
             commonest = np.argsort(-totals, kind="stable")
@@ -99,7 +99,7 @@ def pmi(seen: Array, expected: Array, pseudo_count: float) -> Array:
 def low_rank(table: Array, frequency: Array) -> Array:
     """A low-rank copy of a table, in which common labels count most.
 
-    It lends a rare pair the counts of the pairs that resemble it.
+    It smooths a rare pair's entry towards those of similar pairs.
     """
     scale = np.sqrt(np.outer(frequency, frequency))
     rank = np.clip(len(table) // 4, 1, RANK)
@@ -129,7 +129,7 @@ class Cooccurrence:
         )
 
     def scores(self, shown: Matrix, g: Array) -> Array:
-        """Return each score of `PRIOR` for each cell: (scores, rows, c)."""
+        """Return each score of `PRIOR` for each entry: (scores, rows, c)."""
         scores = np.zeros((len(PRIOR), *g.shape), dtype=np.float32)
         features, frequency, regression, pairs, low, shares = scores
         features[:], frequency[:] = logit(g), np.log(self.frequency)
@@ -143,8 +143,7 @@ class Cooccurrence:
         )
         # Near one half, log-odds change four times as fast as probability.
         regression *= 4
-        # A row's labels overlap in what they say, so ten are not worth ten
-        # times one.
+        # A row's labels are correlated, so their sum is damped.
         count = shown.sum(axis=1).clip(1)[:, None]
         pairs[:, linked] = shown @ self.pairs / np.sqrt(count)
         low[:, linked] = shown @ self.low_rank / np.sqrt(count)

@@ -46,7 +46,7 @@ class Examples:
 
     @property
     def is_answer(self) -> Array:
-        """True for the held-out cells, of shape (p, c)."""
+        """True for the held-out entries, of shape (p, c)."""
         return self.answer[:, None] == np.arange(self.shown.shape[1])
 
 
@@ -61,8 +61,8 @@ def make_examples(
     first = np.unique(groups, return_index=True)[1]
     n, c = len(first), Y.shape[1]
     rows = first[rng.permutation(n)]
-    cells = c * np.cumsum(np.diff(Y.indptr)[rows] + 1)
-    rows = rows[: 1 + np.sum(cells < 2 * SAMPLE_ENTRIES)]
+    entries = c * np.cumsum(np.diff(Y.indptr)[rows] + 1)
+    rows = rows[: 1 + np.sum(entries < 2 * SAMPLE_ENTRIES)]
     parts, scores = [], []
     for fold in np.array_split(rows, np.ceil(min(FOLDS, n) * len(rows) / n)):
         held = rows_of(groups, groups[fold])

@@ -1,8 +1,8 @@
-"""The costly half of ridge regression, which never looks at a label.
+"""The part of ridge regression that depends on the features alone.
 
-A basis describes each row twice: by the columns ``Phi`` that ridge
-regression uses, and by its ties to *anchors* (nearby rows, or its words),
-which are non-negative and sum to about 1, or less.
+A basis describes each row twice: by the columns ``Phi`` that ridge regression
+uses, and by its weights on *anchors* (nearby rows, or its words), which are
+non-negative and sum to about 1, or less.
 """
 
 from typing import NamedTuple
@@ -152,7 +152,7 @@ class Design:
 
 
 def _ties(near: Array, n_landmarks: int) -> Matrix:
-    """Tie each row to its nearest landmarks, the nearer the more."""
+    """Weights ``1 / (rank + 2)`` on the nearest landmarks, which sum to 1."""
     n, k = near.shape
     ties = 1 / np.arange(3, k + 3, dtype=np.float32)
     return sparse.csr_array(

@@ -1,4 +1,4 @@
-"""Step 1: the chance g that a tagged row shows a label, from its features.
+"""The probability g that a tagged row shows a label, from its features.
 
 This is stacking: several predictions go into one logistic model that all
 labels share. They are the label's frequency; for each view of the rows, ridge
@@ -69,7 +69,7 @@ class Regression:
         ridge = leave_one_out(
             design.Phi[rows] @ self.W, own / copies, leverage
         )
-        # Take the row's own vote out of each anchor that it is tied to.
+        # Subtract the row's own vote from each of its anchors.
         anchors = design.anchors[rows]
         ties = anchors.copy()
         own_ties = np.repeat(copies, np.diff(ties.indptr)) * anchors.data
@@ -106,14 +106,14 @@ class Stack:
         names, inputs = zip(
             *self._left_out_inputs(designs, items, own, sample), strict=True
         )
-        # The one cell that shows a label which no other row has would teach
-        # that the unheard-of is always true.
+        # Leave out a label that only this row has: its left-out frequency is
+        # 0, and it is always observed, which would bias the weights.
         seen = Y[sample].toarray()
         fair = self.totals > own[0][sample].toarray()
-        cells = np.stack(np.broadcast_arrays(*inputs), axis=-1)[fair]
-        # Views that say the same must not count twice.
+        entries = np.stack(np.broadcast_arrays(*inputs), axis=-1)[fair]
+        # Views share one prior weight, since their scores are correlated.
         prior = np.array([PRIOR[name] / names.count(name) for name in names])
-        weights = fit_logistic(cells, seen[fair], prior).solution
+        weights = fit_logistic(entries, seen[fair], prior).solution
         self.weights = weights.astype(np.float32)
 
     def left_out(
@@ -124,7 +124,7 @@ class Stack:
         own = [with_copies(Y, design.groups) for design in designs]
         for rows in row_blocks(*Y.shape):
             inputs = self._left_out_inputs(designs, items, own, rows)
-            g[rows] = self._chance(inputs)
+            g[rows] = self._probability(inputs)
         return g
 
     def predict(self, items: Items) -> Array:
@@ -134,7 +134,7 @@ class Stack:
             for each, X in zip(self.regressions, items.views, strict=True)
         )
         frequency = (self.totals + 0.5) / (self.n + 1)
-        g = self._chance(_inputs(frequency, scores, items.matches))
+        g = self._probability(_inputs(frequency, scores, items.matches))
         return g.astype(np.float32)
 
     def _left_out_inputs(
@@ -154,7 +154,7 @@ class Stack:
         matches = [(texts[rows], names) for texts, names in items.matches]
         return _inputs(frequency, scores, matches)
 
-    def _chance(self, inputs: Inputs) -> Array:
+    def _probability(self, inputs: Inputs) -> Array:
         pairs = zip(self.weights, inputs, strict=True)
         log_odds = sum(weight * values for weight, (_, values) in pairs)
         return expit(log_odds).clip(1e-12, 1 - 1e-4)
@@ -176,10 +176,10 @@ def _inputs(
         ]
     log_ridge = next(values for name, values in inputs if name == "ridge")
     for texts, names in matches:
-        # A match of 1 is worth a few units of log-odds.
+        # Scaled so that a full match is a few units of log-odds.
         match = 4 * safe_sparse_dot(texts, names, dense_output=True)
-        # A name says most where little else does: about a rare label, and
-        # about one that the words do not predict.
+        # Interactions: a name matters more for a rare label, and for one that
+        # ridge regression scores low.
         inputs += [
             ("name", match),
             ("rare name", -match * log_frequency / 4),

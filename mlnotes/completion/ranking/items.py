@@ -16,7 +16,7 @@ from mlnotes.features.text import NameMatch
 
 @dataclass(frozen=True)
 class Items:
-    """Some items, as the first step sees them.
+    """Some items, as the stack sees them.
 
     Attributes
     ----------

@@ -1,7 +1,7 @@
-"""Step 3: given that a label is missing from a row, which one is it?
+"""Given that a label is missing from a row, which one is it?
 
-A softmax over the absent labels weighs the scores. It is never assumed how many
-labels a row should have, so it is sound under every habit.
+A softmax over the absent labels weighs the scores. It is never assumed how
+many labels a row should have, so it is sound under every mechanism.
 """
 
 import numpy as np
@@ -56,14 +56,14 @@ def fit_softmax(
         The weights that the regulariser pulls towards.
     """
     scores = scores.astype(float)
-    cells = scores.reshape(len(prior), -1)
+    entries = scores.reshape(len(prior), -1)
     right = scores[:, np.arange(len(answer)), answer].sum(axis=1)
 
     def loss(w: Array) -> tuple[float, Array, Array]:
-        q, log_total = softmax((w @ cells).reshape(shown.shape), shown)
+        q, log_total = softmax((w @ entries).reshape(shown.shape), shown)
         weighted = q * scores
         mean = weighted.sum(axis=2)  # of each example's scores
-        hessian = weighted.reshape(cells.shape) @ cells.T - mean @ mean.T
+        hessian = weighted.reshape(entries.shape) @ entries.T - mean @ mean.T
         return log_total.sum() - right @ w, mean.sum(axis=1) - right, hessian
 
     return newton(loss, prior, REGULARISATION)

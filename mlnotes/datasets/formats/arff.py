@@ -7,14 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mlnotes._files import MAX_DENSE_CELLS, PathLike, Source, shown
-from mlnotes._typing import Array, Matrix
+from mlnotes._typing import Array, Matrix, PathLike
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.arff_header import Attribute, read_header
 from mlnotes.datasets.formats.arff_labels import label_columns, named_columns
 from mlnotes.datasets.formats.arff_rows import read_rows
 from mlnotes.datasets.formats.matrices import binary_labels, stack_rows
 from mlnotes.datasets.formats.numerals import NUMBER
+from mlnotes.datasets.input_file import InputFile
+from mlnotes.datasets.limits import MAX_DENSE_CELLS, shown
 
 _YES_NO = [("no", "yes"), ("false", "true"), ("n", "y"), ("f", "t")]
 _ID_NAME = re.compile(r"(?i:(.*[-_ .])?(id|identifier))|.*[a-z]I[Dd]")
@@ -23,7 +24,7 @@ _ROWS_TO_TELL_AN_ID = 20
 
 
 def read_arff(
-    parts: list[Source],
+    parts: list[InputFile],
     *,
     xml: PathLike | None = None,
     labels: int | str | Sequence[str] | None = None,
@@ -37,7 +38,7 @@ def read_arff(
     starts += [_matching_header(p, header.attributes) for p in parts[1:]]
     targets = label_columns(source, header, xml, labels)
     if not targets:
-        raise source.fault("labels= is empty.")
+        raise source.error("labels= is empty.")
     taken = {*targets, *named_columns(ignore, "ignore", source, header)}
     features = [j for j in range(len(header.attributes)) if j not in taken]
     blocks, lines = zip(
@@ -57,7 +58,7 @@ def read_arff(
     def blame(row: int, column: int, cause: str) -> ValueError:
         part = source if row < len(lines[0]) else parts[1]
         name = shown(header.attributes[targets[column]].name)
-        return part.fault(f"the label {name} {cause}", sum(lines, [])[row])
+        return part.error(f"the label {name} {cause}", sum(lines, [])[row])
 
     if id_column is None:
         key = next((j for j in features if table.is_identifier(j)), None)
@@ -81,7 +82,7 @@ def read_arff(
 class _Table:
     """The rows, dense or CSC, with each nominal value as its position."""
 
-    source: Source
+    source: InputFile
     attributes: list[Attribute]
     cells: Matrix
 
@@ -154,7 +155,7 @@ class _Table:
 
     def _check_numeric(self, attribute: Attribute) -> None:
         if attribute.kind in ("string", "date"):
-            raise self.source.fault(
+            raise self.source.error(
                 f"the {attribute.kind} attribute {shown(attribute.name)} "
                 "cannot be a feature. Name it in id_column= or ignore=, or "
                 "save the data as a CSV table.",
@@ -163,7 +164,7 @@ class _Table:
 
     def _check_filled(self, attribute: Attribute, cells: int) -> None:
         if cells > MAX_DENSE_CELLS:
-            raise self.source.fault(
+            raise self.source.error(
                 f"expanding {shown(attribute.name)} passes the limit of "
                 f"{MAX_DENSE_CELLS:,} dense cells. Name it in id_column= or "
                 "ignore=.",
@@ -194,27 +195,27 @@ def _recode(codes: Array, meaning: list[float] | None, width: int) -> Array:
     return block
 
 
-def _check_label(attribute: Attribute, source: Source) -> None:
+def _check_label(attribute: Attribute, source: InputFile) -> None:
     if attribute.kind in ("string", "date") or _meaning(attribute) is None:
-        raise source.fault(
+        raise source.error(
             f"{shown(attribute.name)} cannot be a label: its values are not "
             "0/1, -1/+1, yes/no or true/false. labels= names the labels.",
             attribute.line,
         )
 
 
-def _matching_header(part: Source, attributes: list[Attribute]) -> int:
+def _matching_header(part: InputFile, attributes: list[Attribute]) -> int:
     """Require the training file's attributes; return the line of @data."""
     header = read_header(part)
     if len(header.attributes) != len(attributes):
-        raise part.fault(
+        raise part.error(
             f"{len(header.attributes)} attributes are declared, but the "
             f"training file has {len(attributes)}.",
             header.data_line,
         )
     for ours, theirs in zip(header.attributes, attributes, strict=True):
         if ours != theirs:
-            raise part.fault(
+            raise part.error(
                 f"{shown(ours.name)} is not declared as on line "
                 f"{theirs.line} of the training file.",
                 ours.line,

@@ -4,7 +4,6 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from mlnotes._files import Source, shown
 from mlnotes.datasets.formats.arff_tokens import (
     QUOTED,
     inside_braces,
@@ -14,6 +13,8 @@ from mlnotes.datasets.formats.arff_tokens import (
     unquote,
 )
 from mlnotes.datasets.formats.numerals import NUMBER
+from mlnotes.datasets.input_file import InputFile
+from mlnotes.datasets.limits import shown
 
 _ATTRIBUTE = re.compile(rf"""({QUOTED}|[^\s{{'"][^\s{{]*+)\s*+(\S.*)""")
 _KINDS = dict.fromkeys(["numeric", "real", "integer"], "numeric")
@@ -59,7 +60,7 @@ class Header:
     data_line: int
 
 
-def read_header(source: Source) -> Header:
+def read_header(source: InputFile) -> Header:
     """Parse the lines up to ``@data``."""
     header = Header("", 1, [], 0)
     for number, line in enumerate(source.lines, 1):
@@ -83,8 +84,8 @@ def read_header(source: Source) -> Header:
                     f"{shown(line.strip())}."
                 )
         except SyntaxError as error:
-            raise source.fault(error.msg, number) from None
-    raise source.fault("the file ends before @data.", len(source.lines))
+            raise source.error(error.msg, number) from None
+    raise source.error("the file ends before @data.", len(source.lines))
 
 
 def _attribute(declaration: str, line: int) -> Attribute:
@@ -118,13 +119,13 @@ def _typed(name: str, tokens: list[str], line: int) -> Attribute:
     return Attribute(name, _KINDS[kind], codes, line)
 
 
-def _check_names(header: Header, source: Source) -> None:
+def _check_names(header: Header, source: InputFile) -> None:
     if not header.attributes:
-        raise source.fault("no attribute is declared.", header.data_line)
+        raise source.error("no attribute is declared.", header.data_line)
     first: dict[str, int] = {}
     for a in header.attributes:
         if first.setdefault(a.name, a.line) != a.line:
-            raise source.fault(
+            raise source.error(
                 f"{shown(a.name)} is already declared on line "
                 f"{first[a.name]}.",
                 a.line,

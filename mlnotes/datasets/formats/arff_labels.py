@@ -6,8 +6,10 @@ from numbers import Integral
 from pathlib import Path
 from xml.parsers import expat
 
-from mlnotes._files import PathLike, Source, shown, unpacked_name
+from mlnotes._typing import PathLike
 from mlnotes.datasets.formats.arff_header import Header
+from mlnotes.datasets.input_file import InputFile, unpacked_name
+from mlnotes.datasets.limits import shown
 
 _PART = re.compile(r"[-_. ]?(train(ing)?|test(ing)?|sparse)\d*$|[-_.]tra$")
 _SETTLE = (
@@ -17,14 +19,14 @@ _SETTLE = (
 
 
 def label_columns(
-    source: Source,
+    source: InputFile,
     header: Header,
     xml: PathLike | None,
     labels: int | str | Sequence[str] | None,
 ) -> list[int]:
     """Return the labels' positions, in the order of the attributes."""
     if labels is not None and xml is not None:
-        raise source.fault("pass either xml= or labels=, not both.")
+        raise source.error("pass either xml= or labels=, not both.")
     if isinstance(labels, int | Integral):
         return _counted(int(labels), source, header, None)
     if labels is not None:
@@ -33,7 +35,7 @@ def label_columns(
     if xml is None:
         count = _meka_count(source, header)
         return _counted(count, source, header, header.relation_line)
-    listing = Source(xml)
+    listing = InputFile(xml)
     names = _xml_names(listing)
     columns = {a.name: j for j, a in enumerate(header.attributes)}
     # Some label files copy the backslash that ARFF puts before a quote.
@@ -43,7 +45,7 @@ def label_columns(
     }
     for name, line in names.items():
         if name not in columns:
-            raise listing.fault(
+            raise listing.error(
                 f"the label {shown(name)} is no attribute of {source.path}. "
                 + _SETTLE,
                 line,
@@ -52,25 +54,25 @@ def label_columns(
 
 
 def named_columns(
-    names: str | Sequence[str], option: str, source: Source, header: Header
+    names: str | Sequence[str], option: str, source: InputFile, header: Header
 ) -> list[int]:
     """Return the positions of the attributes that an option names."""
     names = [names] if isinstance(names, str) else list(names)
     columns = {a.name: j for j, a in enumerate(header.attributes)}
     for name in names:
         if name not in columns:
-            raise source.fault(
+            raise source.error(
                 f"{option}= names {name!r}, which is no attribute."
             )
     return sorted({columns[name] for name in names})
 
 
-def _meka_count(source: Source, header: Header) -> int:
+def _meka_count(source: InputFile, header: Header) -> int:
     counts = re.findall(
         r"(?<![\w-])-C\s+([-+]?\d{1,18})(?!\d)", header.relation
     )
     if not counts:
-        raise source.fault(
+        raise source.error(
             "nothing says which attributes are labels: there is no XML file "
             f"of this name and no -C in @relation. {_SETTLE}",
             header.relation_line,
@@ -78,7 +80,7 @@ def _meka_count(source: Source, header: Header) -> int:
     # Weka appends each filter to the relation and leaves -C as it was.
     moved = re.search(r"-C\s.*attribute\.(Remove|Reorder)\b", header.relation)
     if len(counts) > 1 or moved:
-        raise source.fault(
+        raise source.error(
             "@relation shows that attributes were merged, moved or removed, "
             f"so its -C {counts[0]} may be out of date. {_SETTLE}",
             header.relation_line,
@@ -87,11 +89,11 @@ def _meka_count(source: Source, header: Header) -> int:
 
 
 def _counted(
-    count: int, source: Source, header: Header, line: int | None
+    count: int, source: InputFile, header: Header, line: int | None
 ) -> list[int]:
     total = len(header.attributes)
     if not 0 < abs(count) <= total:
-        raise source.fault(
+        raise source.error(
             f"{count} cannot be the number of labels among {total} "
             f"attributes. {_SETTLE}",
             line,
@@ -112,7 +114,7 @@ def _xml_beside(path: PathLike) -> Path | None:
     return found.get(f"{stem}.xml")
 
 
-def _xml_names(listing: Source) -> dict[str, int]:
+def _xml_names(listing: InputFile) -> dict[str, int]:
     """Return each label's name and line, at any depth of nesting."""
     whole = "\n".join(listing.lines)
     text = whole.lstrip()
@@ -125,11 +127,11 @@ def _xml_names(listing: Source) -> dict[str, int]:
         if tag.rpartition(":")[2] != "label":
             return
         if "name" not in attributes:
-            raise listing.fault("a <label> has no name.", line)
+            raise listing.error("a <label> has no name.", line)
         names.setdefault(attributes["name"], line)
 
     def refuse(*declaration: object) -> None:
-        raise listing.fault(
+        raise listing.error(
             "XML entities are refused, since they can expand without limit; "
             "write the names out.",
             parser.CurrentLineNumber + skipped,
@@ -140,10 +142,10 @@ def _xml_names(listing: Source) -> dict[str, int]:
     try:
         parser.Parse(text, True)
     except expat.ExpatError as error:
-        raise listing.fault(
+        raise listing.error(
             f"the XML is damaged: {expat.ErrorString(error.code)}.",
             error.lineno + skipped,
         ) from None
     if not names:
-        raise listing.fault(f'there is no <label name="...">. {_SETTLE}')
+        raise listing.error(f'there is no <label name="...">. {_SETTLE}')
     return names

@@ -13,7 +13,6 @@ from operator import call
 import numpy as np
 from scipy import sparse
 
-from mlnotes._files import Source, shown
 from mlnotes._typing import Matrix
 from mlnotes.datasets.formats.arff_header import Attribute
 from mlnotes.datasets.formats.arff_tokens import (
@@ -22,12 +21,14 @@ from mlnotes.datasets.formats.arff_tokens import (
     listed_values,
     parse_line,
 )
+from mlnotes.datasets.input_file import InputFile
+from mlnotes.datasets.limits import shown
 
 _PLAIN_SPARSE = re.compile(r"\{(?>(?:\d++ [^\s,{}]++(?:, ?|(?=\})))*)\}")
 
 
 def read_rows(
-    source: Source, start: int, attributes: list[Attribute]
+    source: InputFile, start: int, attributes: list[Attribute]
 ) -> tuple[Matrix, list[int]]:
     """Return the rows after line ``start``, and the line of each.
 
@@ -39,7 +40,7 @@ def read_rows(
         if (text := line.strip()) and text[0] != "%"
     ]
     if not rows:
-        raise source.fault("there are no rows after @data.", start)
+        raise source.error("there are no rows after @data.", start)
     is_sparse = any(text[0] == "{" for _, text in rows)
     parser = _RowParser(attributes)
     values, columns, ends = array("d"), array("i"), array("i", [0])
@@ -47,7 +48,7 @@ def read_rows(
         try:
             row_columns, row_values = parser.parse(text)
         except (SyntaxError, ValueError) as error:
-            raise source.fault(error.args[0], number) from None
+            raise source.error(error.args[0], number) from None
         values.fromlist(row_values)
         if is_sparse:
             columns.fromlist(row_columns)

@@ -2,10 +2,10 @@
 
 import re
 
-from mlnotes._files import Source
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.libsvm import parse_rows
 from mlnotes.datasets.formats.matrices import stack_rows
+from mlnotes.datasets.input_file import InputFile
 
 _HEADER = re.compile(r"\s*+(\d{1,30})\s++(\d{1,30})\s++(\d{1,30})\s*+")
 
@@ -17,14 +17,14 @@ def looks_like_extreme(lines: list[str]) -> bool:
     return headers in ([True], [True, False])
 
 
-def read_extreme(parts: list[Source]) -> Dataset:
+def read_extreme(parts: list[InputFile]) -> Dataset:
     """Read such a file, or a training file and a test file."""
     features, labels = [], []
     widths = None
     for part in parts:
         start, n, d, c = _header(part)
         if widths not in (None, (d, c)):
-            raise part.fault(
+            raise part.error(
                 f"{d} features and {c} labels are declared, but the training "
                 f"file has {widths}.",
                 start,
@@ -43,24 +43,24 @@ def read_extreme(parts: list[Source]) -> Dataset:
     )
 
 
-def _header(source: Source) -> tuple[int, int, int, int]:
+def _header(source: InputFile) -> tuple[int, int, int, int]:
     """Return the header's line and its three counts."""
     start = next(
         (k for k, line in enumerate(source.lines, 1) if line.strip()), 1
     )
     match = _HEADER.fullmatch(source.lines[start - 1])
     if not match:
-        raise source.fault(
+        raise source.error(
             "expected the numbers of rows, features and labels.", start
         )
     n, d, c = map(int, match.groups())
     source.check_size(rows=n, columns=max(d, c), line=start)
     if n == 0 or c == 0:
-        raise source.fault("the header declares no rows or no labels.", start)
+        raise source.error("the header declares no rows or no labels.", start)
     return start, n, d, c
 
 
-def _rows(source: Source, start: int, n: int) -> list[tuple[int, str]]:
+def _rows(source: InputFile, start: int, n: int) -> list[tuple[int, str]]:
     """Return the n rows. Blank lines are rows if the count needs them all."""
     lines = list(enumerate(source.lines[start:], start + 1))
     filled = [row for row in lines if row[1].strip()]
@@ -70,7 +70,7 @@ def _rows(source: Source, start: int, n: int) -> list[tuple[int, str]]:
     for rows in (spaced, lines):
         if len(rows) == n:
             return rows
-    raise source.fault(
+    raise source.error(
         f"the header declares {n:,} rows, but {len(filled):,} follow; the "
         "file is cut short or damaged.",
         start,

@@ -8,10 +8,11 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import sparse
 
-from mlnotes._files import Source, shown
 from mlnotes._typing import Matrix
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.numerals import NUMBER
+from mlnotes.datasets.input_file import InputFile
+from mlnotes.datasets.limits import shown
 
 _INDEX = r"\d{1,18}+"
 _PAIR = rf"{_INDEX}:{NUMBER.pattern}"
@@ -31,7 +32,7 @@ def looks_like_libsvm(lines: list[str]) -> bool:
     )
 
 
-def read_libsvm(parts: list[Source]) -> Dataset:
+def read_libsvm(parts: list[InputFile]) -> Dataset:
     """Read a LIBSVM file, or a training file and a test file.
 
     Features are counted from 1 unless some row uses 0, and so are labels.
@@ -46,12 +47,12 @@ def read_libsvm(parts: list[Source]) -> Dataset:
             if line == " " or _uncommented(line).strip()
         ]
         if not rows:
-            raise part.fault("there are no rows.")
+            raise part.error("there are no rows.")
         parsed.append(parse_rows(part, rows))
     X, feature_names = _joined([X for X, _ in parsed])
     Y, label_names = _joined([Y for _, Y in parsed])
     if not label_names:
-        raise parts[0].fault("no row has a label.")
+        raise parts[0].error("no row has a label.")
     return Dataset(
         X=X,
         Y=Y,
@@ -62,7 +63,7 @@ def read_libsvm(parts: list[Source]) -> Dataset:
 
 
 def parse_rows(
-    source: Source,
+    source: InputFile,
     rows: Iterable[tuple[int, str]],
     widths: tuple[int, int] | None = None,
 ) -> tuple[Matrix, Matrix]:
@@ -77,11 +78,11 @@ def parse_rows(
         line = _uncommented(line)
         match = _ROW.fullmatch(line)
         if not match:
-            raise source.fault(_cause(line), number)
+            raise source.error(_cause(line), number)
         words = match[2].replace(":", " ").split()
         values = list(map(float, words[1::2]))
         if any(map(math.isinf, values)):
-            raise source.fault("a value is too large for a float.", number)
+            raise source.error("a value is too large for a float.", number)
         X.add(list(map(int, words[::2])), values, number)
         labels = list(set(map(int, match[1].split(",")))) if match[1] else []
         Y.add(labels, [1.0] * len(labels), number)
@@ -91,7 +92,9 @@ def parse_rows(
 class _Builder:
     """Collects the rows of a CSR matrix and checks their indices."""
 
-    def __init__(self, source: Source, what: str, width: int | None) -> None:
+    def __init__(
+        self, source: InputFile, what: str, width: int | None
+    ) -> None:
         self.source, self.what = source, what
         self.declared, self.width = width is not None, width or 0
         self.values, self.columns = array("d"), array("i")
@@ -101,7 +104,7 @@ class _Builder:
         last = max(columns, default=-1)
         if last >= self.width:
             if self.declared:
-                raise self.source.fault(
+                raise self.source.error(
                     f"{self.what} {last} is out of range: the header declares "
                     f"{self.width}, counted from 0.",
                     line,
@@ -111,7 +114,7 @@ class _Builder:
         if len(set(columns)) < len(columns):
             ordered = np.sort(columns)
             twice = ordered[np.diff(ordered).argmin()]
-            raise self.source.fault(
+            raise self.source.error(
                 f"{self.what} {twice} is given twice.", line
             )
         self.columns.fromlist(columns)

@@ -8,11 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from mlnotes._checks import check_choice
-from mlnotes._files import MAX_DENSE_CELLS, Source, check_limit
 from mlnotes._typing import Matrix
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.matlab_file import list_variables, load_variables
 from mlnotes.datasets.formats.matrices import binary_labels, stack_rows
+from mlnotes.datasets.input_file import InputFile
+from mlnotes.datasets.limits import MAX_DENSE_CELLS, check_limit
 
 _ROLES = ("x|data|features?|fea", "y|targets?|labels?|gnd")
 _PARTS = ("", "train(ing)?|trn?|app", "test(ing)?|te?|tst|ts|gen")
@@ -27,7 +28,7 @@ _TRANSPOSE = {
 
 
 def read_matlab(
-    parts: list[Source],
+    parts: list[InputFile],
     *,
     variables: Sequence[str] | None = None,
     transpose: str | None = None,
@@ -47,7 +48,7 @@ def read_matlab(
             for x, y in zip(names[::2], names[1::2], strict=True)
         ]
     if len(pairs) > 2:
-        raise parts[0].fault("test= cannot add to a file with a test part.")
+        raise parts[0].error("test= cannot add to a file with a test part.")
     flip_x, flip_y = _orientation(
         parts[0], [(X.shape, Y.shape) for _, _, X, Y in pairs], transpose
     )
@@ -66,7 +67,7 @@ def read_matlab(
 
 
 def _choose(
-    source: Source, names: list[str], variables: Sequence[str] | None
+    source: InputFile, names: list[str], variables: Sequence[str] | None
 ) -> list[str]:
     """Return the names of X and Y, then those of the test part if any."""
     if variables is not None:
@@ -90,7 +91,7 @@ def _choose(
         # One pair, or a pair for training and a pair for testing.
         if counts in ("110000", "001100", "000011", "001111", "110011"):
             return [matches[0] for matches in found if matches]
-    raise source.fault(
+    raise source.error(
         "cannot tell the features and the labels among the variables "
         f"{', '.join(names[:12]) or '(none)'}. Pass variables=(features, "
         "labels), followed by the test part's two names if there is one."
@@ -98,51 +99,51 @@ def _choose(
 
 
 def _check_shape(
-    source: Source, name: str, shape: tuple[int, ...], kind: str
+    source: InputFile, name: str, shape: tuple[int, ...], kind: str
 ) -> None:
     if kind in ("cell", "struct", "char", "object") or len(shape) != 2:
-        raise source.fault(
+        raise source.error(
             f"{name} is a {kind} array of shape {shape}, not a matrix of "
             "numbers; variables= chooses others."
         )
     if 0 in shape:
-        raise source.fault(f"{name} is empty.")
+        raise source.error(f"{name} is empty.")
     source.check_size(rows=max(shape))
     # A sparse matrix of booleans is listed as logical.
     if kind not in ("sparse", "logical"):
         _check_cells(source, name, shape)
 
 
-def _check_cells(source: Source, name: str, shape: tuple[int, ...]) -> None:
+def _check_cells(source: InputFile, name: str, shape: tuple[int, ...]) -> None:
     cells = int(shape[0]) * int(shape[1])
     check_limit(source.path, cells, MAX_DENSE_CELLS, f"dense cells of {name}")
 
 
-def _matrix(source: Source, name: str, value: Matrix) -> Matrix:
+def _matrix(source: InputFile, name: str, value: Matrix) -> Matrix:
     if value.dtype.kind not in "biuf":
-        raise source.fault(f"{name} does not hold real numbers.")
+        raise source.error(f"{name} does not hold real numbers.")
     if sparse.issparse(value):
         value = sparse.csc_array(value)
         try:
             value.check_format(full_check=True)
         except ValueError as error:
-            raise source.fault(f"{name} is damaged ({error}).") from None
+            raise source.error(f"{name} is damaged ({error}).") from None
     else:
         _check_cells(source, name, value.shape)
     if np.isinf(value.data if sparse.issparse(value) else value).any():
-        raise source.fault(f"{name} holds Inf; write NaN for a missing value.")
+        raise source.error(f"{name} holds Inf; write NaN for a missing value.")
     return value.astype(float, copy=False)
 
 
-def _labels(source: Source, name: str, values: Matrix) -> Matrix:
+def _labels(source: InputFile, name: str, values: Matrix) -> Matrix:
     return binary_labels(
         values,
-        lambda i, j, cause: source.fault(f"{name}({i + 1},{j + 1}) {cause}"),
+        lambda i, j, cause: source.error(f"{name}({i + 1},{j + 1}) {cause}"),
     )
 
 
 def _orientation(
-    source: Source,
+    source: InputFile,
     shapes: list[tuple[tuple[int, int], tuple[int, int]]],
     transpose: str | None,
 ) -> tuple[bool, bool]:
@@ -160,8 +161,8 @@ def _orientation(
         return _TRANSPOSE[fitting[0]]
     sizes = "; ".join(f"features {x}, labels {y}" for x, y in shapes)
     if not fitting:
-        raise source.fault(f"the shapes do not fit together: {sizes}.")
-    raise source.fault(
+        raise source.error(f"the shapes do not fit together: {sizes}.")
+    raise source.error(
         f"either orientation fits the shapes ({sizes}). Pass "
         f"transpose={fitting[0]!r} if the labels have a row for each item, "
         f"or transpose={fitting[1]!r} if they have a column."

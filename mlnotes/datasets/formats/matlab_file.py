@@ -11,8 +11,9 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from mlnotes._files import Source, check_bytes
 from mlnotes.datasets.formats.matlab_hdf5 import is_hdf5, list_hdf5, load_hdf5
+from mlnotes.datasets.input_file import InputFile
+from mlnotes.datasets.limits import check_bytes
 
 _HEADER_BYTES = 128
 # Types of element.
@@ -22,7 +23,9 @@ _PLAIN = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 _CHAR, _SPARSE, _LAST_NUMERIC, _COMPLEX = 4, 5, 15, 0x800
 
 
-def list_variables(source: Source) -> dict[str, tuple[tuple[int, ...], str]]:
+def list_variables(
+    source: InputFile,
+) -> dict[str, tuple[tuple[int, ...], str]]:
     """Check the file, and return each variable's shape and class."""
     from scipy.io import whosmat
 
@@ -38,7 +41,7 @@ def list_variables(source: Source) -> dict[str, tuple[tuple[int, ...], str]]:
     return {name: (shape, kind) for name, shape, kind in listed}
 
 
-def load_variables(source: Source, names: list[str]) -> dict[str, Any]:
+def load_variables(source: InputFile, names: list[str]) -> dict[str, Any]:
     """Return those of the named variables that a checked file has."""
     from scipy.io import loadmat
 
@@ -47,7 +50,9 @@ def load_variables(source: Source, names: list[str]) -> dict[str, Any]:
     return _parse(source, loadmat, variable_names=names, spmatrix=False)
 
 
-def _parse(source: Source, parser: Callable[..., Any], **options: Any) -> Any:
+def _parse(
+    source: InputFile, parser: Callable[..., Any], **options: Any
+) -> Any:
     stream = io.BytesIO(source.raw)
     try:
         with warnings.catch_warnings(action="error", category=UserWarning):
@@ -56,13 +61,13 @@ def _parse(source: Source, parser: Callable[..., Any], **options: Any) -> Any:
         raise _damaged(source, error) from None
 
 
-def _damaged(source: Source, error: Exception) -> ValueError:
-    return source.fault(
+def _damaged(source: InputFile, error: Exception) -> ValueError:
+    return source.error(
         f"this is not a MATLAB file, or it is damaged ({error})."
     )
 
 
-def _check_frame(source: Source) -> None:
+def _check_frame(source: InputFile) -> None:
     order = {b"IM": "<", b"MI": ">"}.get(source.raw[126:_HEADER_BYTES])
     if order is None:
         raise SyntaxError("it has no MATLAB header")

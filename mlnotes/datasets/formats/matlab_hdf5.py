@@ -11,22 +11,23 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mlnotes._files import Source, check_bytes
+from mlnotes.datasets.input_file import InputFile
+from mlnotes.datasets.limits import check_bytes
 
 
-def is_hdf5(source: Source) -> bool:
+def is_hdf5(source: InputFile) -> bool:
     """Tell by the header of a MATLAB file, or by that of HDF5."""
     is_marked = source.raw[124:128] in (b"\0\2IM", b"\2\0MI")
     return is_marked or source.raw.startswith((b"MATLAB 7.3", b"\x89HDF"))
 
 
-def list_hdf5(source: Source) -> dict[str, tuple[tuple[int, ...], str]]:
+def list_hdf5(source: InputFile) -> dict[str, tuple[tuple[int, ...], str]]:
     """Return each variable's shape and class."""
     with _opened(source) as variables:
         return {name: _describe(node) for name, node in variables.items()}
 
 
-def load_hdf5(source: Source, names: list[str]) -> dict[str, Any]:
+def load_hdf5(source: InputFile, names: list[str]) -> dict[str, Any]:
     """Return those of the named variables that the file has."""
     with _opened(source) as variables:
         return {
@@ -37,11 +38,11 @@ def load_hdf5(source: Source, names: list[str]) -> dict[str, Any]:
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[dict[str, Any]]:
+def _opened(source: InputFile) -> Iterator[dict[str, Any]]:
     try:
         import h5py
     except ImportError:
-        raise source.fault(
+        raise source.error(
             "MATLAB's v7.3 format needs h5py; run 'pip install h5py', or "
             "write the file again with save(name, '-v7')."
         ) from None
@@ -57,7 +58,7 @@ def _opened(source: Source) -> Iterator[dict[str, Any]]:
     except Exception as error:  # h5py reports damage in many ways
         if isinstance(error, MemoryError) or str(source.path) in str(error):
             raise
-        raise source.fault(
+        raise source.error(
             f"this MATLAB v7.3 file is damaged ({error}); write it again "
             "with save(name, '-v7')."
         ) from None
@@ -77,10 +78,10 @@ def _describe(node: Any) -> tuple[tuple[int, ...], str]:
     return shape, "uint8" if kind == "logical" else kind
 
 
-def _value(source: Source, node: Any) -> Any:
+def _value(source: InputFile, node: Any) -> Any:
     def read(dataset: Any) -> np.ndarray:
         if dataset.external or dataset.is_virtual:
-            raise source.fault(f"{dataset.name} is stored in another file.")
+            raise source.error(f"{dataset.name} is stored in another file.")
         check_bytes(dataset.nbytes, source.path)
         return dataset[()]
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from mlnotes._files import MAX_DENSE_CELLS, PathLike, fault
 from mlnotes._labels import find_bad_label
-from mlnotes._typing import Matrix
+from mlnotes._typing import Matrix, PathLike
+from mlnotes.datasets.limits import MAX_DENSE_CELLS, file_error
 
 
 def stack_rows(parts: list[Matrix]) -> Matrix:
@@ -49,7 +49,7 @@ def final_labels(Y: Matrix, path: PathLike, sparse_labels: bool) -> Matrix:
         return Y
     n, c = Y.shape
     if n * c > MAX_DENSE_CELLS:
-        raise fault(
+        raise file_error(
             path,
             f"{n:,} rows of {c:,} labels are past the limit of "
             f"{MAX_DENSE_CELLS:,} dense cells; pass sparse_labels=True.",

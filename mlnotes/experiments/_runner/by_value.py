@@ -129,7 +129,7 @@ class Pickler(cloudpickle.Pickler):
         return reduced
 
     def _reduce_object(self, thing: Any) -> Any:
-        """A module's open file, say, is a fault only if the call uses it."""
+        """A module's open file, say, is an error only if the call uses it."""
         try:
             if reduce := self.dispatch_table.get(type(thing)):
                 return reduce(thing)

@@ -51,7 +51,7 @@ def fingerprint(
     hasher = _Hasher(by_value.own_modules() if own is None else own)
     try:
         hasher.dump(thing)
-    except Exception:  # its cells report the cause, when they are sent
+    except Exception:  # its jobs report the cause, when they are sent
         return Fingerprint(uuid.uuid4().hex)
     texts = sorted(hasher.texts)
     packages = {text.partition(".")[0] for text in texts} - {"mlnotes"}

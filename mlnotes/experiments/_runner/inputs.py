@@ -46,13 +46,13 @@ class Inputs:
             return by_value.dumps(partial(_refuse, str(error)), {})
 
     def imported_by(self, method: str) -> list[str]:
-        """The modules that a method's cells have been seen to import."""
+        """The modules that a method's jobs have been seen to import."""
         return sorted(self._imports[method])
 
     def find_imports(
         self, method: str, files: Iterable[str], sent: list[str]
     ) -> bool:
-        """Whether a cell imported from disk what should have been sent."""
+        """Whether a job imported from disk what should have been sent."""
         lacking = self._modules_among(files) - set(sent)
         self._imports[method] |= lacking
         return bool(lacking)
@@ -60,10 +60,10 @@ class Inputs:
     def record(
         self, named: Iterable[str], used: Mapping[str, str], sent: list[str]
     ) -> Record:
-        """The hashes to store with a cell.
+        """The hashes to store with a job.
 
         A file that is only ``named`` counts too, since compiled libraries open
-        files unseen. One that the cell wrote is no input.
+        files unseen. One that the job wrote is no input.
         """
         files = {path: self._file(path) for path in self._named(named, sent)}
         files |= used
@@ -77,7 +77,7 @@ class Inputs:
         }
 
     def are_unchanged(self, record: Record) -> bool:
-        """Whether a stored cell would read what it read then."""
+        """Whether a stored job would read what it read then."""
         files, modules = record["files"], record["modules"]
         return (
             self._modules_among(files) <= modules.keys() <= self._own.keys()

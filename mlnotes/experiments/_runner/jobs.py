@@ -17,6 +17,7 @@ from tqdm import tqdm
 from mlnotes import __version__
 from mlnotes._checks import check_count, check_weight
 from mlnotes._typing import Array
+from mlnotes.experiments._runner import worker
 from mlnotes.experiments._runner.fingerprint import Fingerprint, mlnotes_digest
 from mlnotes.experiments._runner.inputs import Inputs
 from mlnotes.experiments._runner.source import Source
@@ -24,8 +25,6 @@ from mlnotes.experiments._runner.store import Record, Store
 from mlnotes.experiments._runner.worker import (
     FAILED,
     NOT_FINISHED,
-    call_with_limit,
-    expect_code,
     stop_idle_workers,
 )
 
@@ -146,7 +145,7 @@ class Runner:
             return delayed(_attempt)(key, self._mlnotes, *request)
 
         for key, outcome in parallel(task(*each) for each in due.items()):
-            job, files = due[key], outcome["files"]
+            job, files = due[key], outcome.get("files", {})
             if self._inputs.find_imports(job.method, files, sent[key]):
                 continue
             about = {
@@ -206,5 +205,5 @@ def _place(dataset: str, settings: dict[str, Any]) -> str:
 
 
 def _attempt(key: str, code: str, *request: Any) -> tuple[str, Record]:
-    expect_code(code)
-    return key, call_with_limit(*request)
+    worker.expect_code(code)
+    return key, worker.call_with_limit(*request)

@@ -37,6 +37,6 @@ def _contents(matrix: Any) -> list[Array]:
         rows = pd.util.hash_pandas_object(matrix, index=False)
         return [kinds, rows.to_numpy()]
     if sparse.issparse(matrix):
-        cells = sparse.csr_array(matrix).sorted_indices().tocoo()
-        return [a.astype(float) for a in (cells.row, cells.col, cells.data)]
+        jobs = sparse.csr_array(matrix).sorted_indices().tocoo()
+        return [a.astype(float) for a in (jobs.row, jobs.col, jobs.data)]
     return [np.asarray(matrix, dtype=float)]

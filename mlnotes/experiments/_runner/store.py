@@ -6,7 +6,7 @@ from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
-from mlnotes._files import atomic
+from mlnotes._atomic import atomic
 
 # The version of this file, and of the results beside it.
 FORMAT = 1
@@ -26,7 +26,7 @@ class Store:
             try:
                 record = json.loads(line)
             except ValueError:
-                continue  # torn by an interruption: that cell runs again
+                continue  # torn by an interruption: that job runs again
             check_format(record, path)
             if isinstance(record, dict) and "key" in record:
                 self.records[record["key"]] = record

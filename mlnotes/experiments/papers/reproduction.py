@@ -4,13 +4,13 @@ import json
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from mlnotes._checks import check_choice
+from mlnotes._typing import PathLike
 from mlnotes.datasets import Dataset, catalogue
 from mlnotes.experiments import report
 from mlnotes.experiments._runner.jobs import TIME_LIMIT, Runner, check_limits
@@ -52,7 +52,7 @@ def reproduce(
     own: Mapping[str, Dataset] | None = None,
     methods: Sequence[str] | None = None,
     seeds: Sequence[int] | None = None,
-    out: str | PathLike[str] = "results",
+    out: PathLike = "results",
     quick: bool = False,
     fresh: bool = False,
     time_limit: float = TIME_LIMIT,
@@ -61,7 +61,7 @@ def reproduce(
 ) -> Reproduction:
     """Rerun the experiments of a paper, going on from any earlier run.
 
-    Cells go through joblib, so inside ``joblib.parallel_config("dask")``
+    Runs go through joblib, so inside ``joblib.parallel_config("dask")``
     a Dask cluster takes them.
 
     Parameters

@@ -181,7 +181,7 @@ def test_wekas_freedoms_are_accepted(write):
         ("1e999,1,1", "'f' is '1e999'"),
         ("1,2,1", "'g' is '2', which is not one of its declared values"),
         ("1,1,2", "the label 'a' is 2"),
-        ("1,1,-1", "the label 'a' is -1 and other cells are 0"),
+        ("1,1,-1", "the label 'a' is -1 and other entries are 0"),
         ("1,'1,1", "a quote is never closed"),
         ("{0 1,1", "closing }"),
         ("{0 1,0 2}", "index 0 is given twice"),

@@ -8,7 +8,8 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 from scipy.io import savemat
 
-from mlnotes import _files, datasets
+from mlnotes import datasets
+from mlnotes.datasets import limits
 
 X = np.arange(20.0).reshape(5, 4)
 Y = np.array([[1, 0, 0], [0, 1, 1], [0, 0, 0], [1, 1, 0], [0, 0, 1]])
@@ -79,7 +80,7 @@ def test_names_and_unknown_labels_are_kept(mat, kind):
     ("features", "labels", "cause"),
     [
         (X, 2 * Y, "Y(1,1) is 2"),
-        (X, Y - np.eye(5, 3, -2), "Y(3,1) is -1 and other cells are 0"),
+        (X, Y - np.eye(5, 3, -2), "Y(3,1) is -1 and other entries are 0"),
         (X, Y[:2], "do not fit together: features (5, 4), labels (2, 3)"),
         (X + 1j, Y, "X does not hold real numbers"),
         (X + np.inf, Y, "X holds Inf"),
@@ -107,7 +108,7 @@ def test_a_file_cut_anywhere_is_refused(mat, write, refusal, compress):
 
 
 def test_the_size_limit_sees_through_compression(mat, refusal, monkeypatch):
-    monkeypatch.setattr(_files, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(limits, "MAX_BYTES", 2**20)
     path = mat(True, X=np.zeros((5, 30_000)), Y=Y)
     assert path.stat().st_size < 10_000 and "limit of 1 MiB" in refusal(path)
 

@@ -38,7 +38,7 @@ class _RescaledRidge(BaseEstimator):
             yield model._rescale(ridge, X, Y)
 
     def decision_function(self, X: Matrix) -> Array:
-        """Return scores for ranking, of shape (n, c). They have no cut."""
+        """Return scores for ranking, of shape (n, c)."""
         return X @ self.coef_.T + self.intercept_
 
     def _rescale(self, ridge: Ridge, X: Matrix, Y: Array) -> Self:

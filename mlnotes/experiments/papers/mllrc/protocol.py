@@ -101,7 +101,7 @@ def rank_fold(
     ratio: float = 1.0,
     seed: int = 0,
 ) -> dict[str, Any]:
-    """Tune and fit on four folds, and judge the ranking on the fifth.
+    """Tune and fit on four folds, and score the ranking on the fifth.
 
     Each training label is kept with probability ``ratio``. Scaling, tuning and
     fitting see only the training rows and the labels that were kept.

@@ -185,7 +185,7 @@ def complete_mask(
     examples: int = 0,
     varied: Sequence[Any] = (),
 ) -> dict[str, Any]:
-    """Hide labels by the paper's mask, complete them, and judge all cells.
+    """Hide labels by the paper's mask, complete them, and score all entries.
 
     The completed labels of the first ``examples`` rows are listed too.
     ``varied`` is the name and value of the setting under study, if any.
@@ -197,7 +197,8 @@ def complete_mask(
         mask=partial(weak_labels, ratio=ratio),
         preprocess=FunctionTransformer(unit_rows),
     ).run(X, Y)
-    # As in the paper, a method that drops an observed label is judged on that.
+    # As in the paper, a method that drops an observed label is evaluated on
+    # that.
     model, observed = outcome.model, outcome.observed
     scores, F = outcome.scores, outcome.predictions
 
@@ -212,7 +213,7 @@ def complete_mask(
         "added_rightly": int(np.sum(added & (Y == 1))),
         "removed": int(np.sum((observed == 1) & (F == 0))),
     }
-    if hasattr(model, "threshold_"):  # F is cut for F1, not for this
+    if hasattr(model, "threshold_"):  # F's threshold suits F1, not this
         likely = getattr(model, "probabilities_", scores) > 0.5
         found["hamming_loss_at_half"] = metrics.hamming_loss(Y, likely)
     for name in ("width", "gamma", "keep_rate", "threshold", "rounds"):

@@ -23,7 +23,7 @@ class OwnNeighbourMLkNN(MLkNN):
     """ML-kNN in which a training row is one of its own k neighbours.
 
     `MLkNN` leaves the row out when it fits. Asked about its training rows,
-    it then reads counts that include the row with chances that do not.
+    it then reads counts that include the row with probabilities that do not.
     """
 
     def _count(self, X: Matrix, *, leave_out: bool) -> Array:
@@ -41,7 +41,7 @@ class _RbfSVM(KernelClassifier):
 class InSampleElkanNoto(_RbfSVM):
     """Elkan-Noto on libSVM's kind of probabilities, without cross-fitting.
 
-    The chance of being observed, and with it the keep rate, comes from an
+    The probability of being observed, and with it the keep rate, comes from an
     SVM with equal costs that has seen the row. It only completes its
     training labels.
     """
@@ -49,14 +49,14 @@ class InSampleElkanNoto(_RbfSVM):
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Set ``scores_``, ``transduction_`` and ``keep_rate_``."""
         K, Y = self._training_kernel(X, y)
-        g = np.column_stack([self._chance(K, label) for label in Y.T])
+        g = np.column_stack([self._probability(K, label) for label in Y.T])
         rates = (g * Y).sum(axis=0) / np.maximum(Y.sum(axis=0), 1)
         self.keep_rate_ = np.where(rates > 0, rates, 1.0)
         self.scores_ = np.maximum(Y, hidden_posterior(g, self.keep_rate_))
         self.transduction_ = (self.scores_ > 0.5).astype(int)
         return self
 
-    def _chance(self, K: Array, y: Array) -> Array:
+    def _probability(self, K: Array, y: Array) -> Array:
         """Platt's sigmoid, fitted out of fold, of the scores in sample."""
         fold = np.random.default_rng(0).permutation(len(y)) % _PLATT_FOLDS
         held_out = np.zeros(len(y))
