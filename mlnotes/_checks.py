@@ -1,6 +1,6 @@
 """Checks of arguments and sizes, each with a message that names the cause."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Mapping
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -140,3 +140,31 @@ def require_memory(n_bytes: float, what: str, advice: str = "") -> None:
             f"{what} needs about {n_bytes / 1e9:,.1f} GB of memory and "
             f"{available / 1e9:,.1f} GB is available. {advice}".strip()
         )
+
+
+def by_name(
+    given: Any, what: str, name_of: Callable[[Any], Any]
+) -> dict[str, Any]:
+    """Turn one thing, or a list or dictionary of them, into a dictionary.
+
+    ``name_of`` returns a thing's own name, or anything but a text if none.
+    """
+    if not isinstance(given, Mapping):
+        # A named tuple, such as a `Measure`, is one thing.
+        is_one = isinstance(given, str) or hasattr(given, "_fields")
+        is_one |= hasattr(given, "fit") or not isinstance(given, Iterable)
+        things = [given] if is_one else list(given)
+        given = {name_of(each): each for each in things}
+        are_distinct = all(given[name_of(each)] == each for each in things)
+        if not (are_distinct and all(map(_is_name, given))):
+            raise ValueError(
+                f"One of the {what} has no name, or two have the same. Give "
+                "them as a dictionary by name."
+            )
+    if not given:
+        raise ValueError(f"{what} is empty.")
+    return {str(name): each for name, each in given.items()}
+
+
+def _is_name(name: Any) -> bool:
+    return isinstance(name, str) and name != "<lambda>"

@@ -3,6 +3,8 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import expit
+from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted
 
 from mlnotes import metrics
@@ -12,6 +14,7 @@ from mlnotes._duplicates import group_folds, groups_of_equal_rows
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 from mlnotes.features.scaling import Scaler, typical_length
 from mlnotes.optim import Result
+from mlnotes.regression.one_vs_all import Loss, solve_one_vs_all
 from mlnotes.regression.tuning import squared_error
 
 _MOST_CANDIDATES = 12
@@ -126,3 +129,30 @@ class SelfTuningClassifier(MultiLabelClassifier):
 
     def _set_attributes(self, result: Result, scores: Array, Y: Array) -> None:
         """Set the attributes that only this method has."""
+
+
+class SmoothLossClassifier(SelfTuningClassifier):
+    """A linear model for each label. A subclass writes the ``_loss``."""
+
+    accepts_unknown = True
+    _factor = 10**0.5  # a squared norm's weight acts more gently than a norm's
+
+    def _loss(self, Y: Array) -> Loss:
+        raise NotImplementedError
+
+    def _largest_penalty(self, X: Matrix, Y: Array) -> float:
+        return float(100 * row_norms(X, squared=True).mean())
+
+    def _solve(
+        self, X: Matrix, Y: Array, penalty: float, tol: float, start: Any
+    ) -> Result:
+        return solve_one_vs_all(
+            *(X, self._loss(Y), Y.shape[1], penalty),
+            start=start,
+            tol=tol,
+            max_iter=self.max_iter,
+            name=type(self).__name__,
+        )
+
+    def _criterion(self, Y: Array, scores: Array) -> tuple[float, ...]:
+        return super()._criterion(Y, expit(scores))

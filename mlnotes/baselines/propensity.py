@@ -11,7 +11,7 @@ import numpy as np
 from mlnotes._checks import check_choice, check_share_or_rates
 from mlnotes._labels import jain_propensities, rates_in_order
 from mlnotes._typing import Array, Matrix, Seed
-from mlnotes.baselines._smooth_loss import SmoothLossClassifier
+from mlnotes.baselines._self_tuning import SmoothLossClassifier
 from mlnotes.optim import Result
 from mlnotes.regression import one_vs_all
 from mlnotes.regression.known_entries import known_mean

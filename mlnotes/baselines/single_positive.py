@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from mlnotes._checks import check_choice, check_share, check_weight
 from mlnotes._typing import Array, Matrix, Seed
-from mlnotes.baselines._smooth_loss import SmoothLossClassifier
+from mlnotes.baselines._self_tuning import SmoothLossClassifier
 from mlnotes.optim import Result
 from mlnotes.regression.known_entries import known_mean
 from mlnotes.regression.one_vs_all import Loss, logistic, one_vs_all_objective

@@ -9,8 +9,12 @@ from typing import Any
 from mlnotes._typing import PathLike
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.arff import read_arff
-from mlnotes.datasets.formats.extreme import looks_like_extreme, read_extreme
-from mlnotes.datasets.formats.libsvm import looks_like_libsvm, read_libsvm
+from mlnotes.datasets.formats.libsvm import (
+    looks_like_extreme,
+    looks_like_libsvm,
+    read_extreme,
+    read_libsvm,
+)
 from mlnotes.datasets.formats.matlab import read_matlab
 from mlnotes.datasets.formats.matrices import final_labels
 from mlnotes.datasets.input_file import InputFile, inner_suffix, unpacked_name

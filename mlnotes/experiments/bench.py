@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from mlnotes._checks import check_choice, check_count
+from mlnotes._checks import by_name, check_choice, check_count
 from mlnotes._typing import Array, PathLike
 from mlnotes.experiments._runner.by_value import own_modules
 from mlnotes.experiments._runner.fingerprint import fingerprint
@@ -150,10 +150,9 @@ def compare(
     seeds = check_limits(seeds, time_limit, jobs)
     estimators, masks = _as_estimators(estimators), _as_masks(masks, task)
     measures = as_measures(measures, task)
-    if not measures or _RESERVED & set(measures):
+    if _RESERVED & set(measures):
         raise ValueError(
-            "measures needs one at least, and none may be called "
-            f"{', '.join(sorted(_RESERVED))}."
+            f"No metric may be called {', '.join(sorted(_RESERVED))}."
         )
     sources = as_sources(data, progress)
     if isinstance(cv, Iterable) and not isinstance(cv, str):
@@ -216,17 +215,7 @@ def compare(
 
 def _as_estimators(given: Any) -> dict[str, Any]:
     """Unfitted copies, by name."""
-    if not isinstance(given, Mapping):
-        given = [given] if hasattr(given, "fit") else list(given)
-        names = [type(each).__name__ for each in given]
-        if len(set(names)) < len(names):
-            raise ValueError(
-                "Two estimators are of the same class. Give the estimators as "
-                "a dictionary by name."
-            )
-        given = dict(zip(names, given, strict=True))
-    if not given:
-        raise ValueError("estimators is empty.")
+    given = by_name(given, "estimators", lambda each: type(each).__name__)
     for name, each in given.items():
         if isinstance(each, type) or not hasattr(each, "fit"):
             raise ValueError(
@@ -234,7 +223,7 @@ def _as_estimators(given: Any) -> dict[str, Any]:
                 "with a method fit, such as MLLRCCV(), with its brackets."
             )
     return {
-        str(name): clone(each) if hasattr(each, "get_params") else each
+        name: clone(each) if hasattr(each, "get_params") else each
         for name, each in given.items()
     }
 
@@ -242,26 +231,13 @@ def _as_estimators(given: Any) -> dict[str, Any]:
 def _as_masks(given: Any, task: str) -> dict[str, Mask | None]:
     if given is None:
         given = "none" if task == "predict" else "independent"
-    if not isinstance(given, Mapping):
-        given = [given] if isinstance(given, str) or callable(given) else given
-        given = {_mask_name(each): each for each in given}
-    if not given:
-        raise ValueError("masks is empty. Leave it out for the default.")
     named: dict[str, Mask | None] = {**MASKS, "none": None}
     found = {}
-    for name, mask in given.items():
+    for name, mask in by_name(given, "masks", lambda mask: mask).items():
         if mask is not None and not callable(mask):
             check_choice(mask, "each mask, unless a function,", named)
-        found[str(name)] = named[mask] if isinstance(mask, str) else mask
+        found[name] = named[mask] if isinstance(mask, str) else mask
     return found
-
-
-def _mask_name(mask: Any) -> str:
-    if not isinstance(mask, str):
-        raise ValueError(
-            f"The mask {mask!r} has no name. Give the masks as a dictionary."
-        )
-    return mask
 
 
 def _splits(source: Source, task: str, cv: Any, seed: int) -> list[Any]:

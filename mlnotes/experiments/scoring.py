@@ -1,7 +1,7 @@
 """Score the outcome of a trial, by the same rules for every estimator."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 from sklearn.exceptions import UndefinedMetricWarning
 
 from mlnotes import masks, metrics
-from mlnotes._checks import check_choice
+from mlnotes._checks import by_name, check_choice
 from mlnotes._typing import Array
 from mlnotes.experiments.trial import AS_ZERO, Outcome, Trial, independent_seed
 from mlnotes.metrics import Measure
@@ -24,21 +24,8 @@ DEFAULT_MEASURES = {
 def as_measures(given: Any, task: str) -> dict[str, Measure]:
     """Metrics by name, from names, functions of the scores or `Measure`s."""
     given = DEFAULT_MEASURES[task] if given is None else given
-    if not isinstance(given, Mapping):
-        several = given if isinstance(given, Sequence) else [given]
-        several = [given] if isinstance(given, str | Measure) else several
-        given = {_name_of(each): each for each in several}
-    return {str(name): _as_measure(each, task) for name, each in given.items()}
-
-
-def _name_of(measure: Any) -> str:
-    name = getattr(measure, "__name__", measure)
-    if not isinstance(name, str) or name == "<lambda>":
-        raise ValueError(
-            f"The metric {measure!r} has no name. Give the measures as a "
-            "dictionary by name."
-        )
-    return name
+    named = by_name(given, "measures", lambda m: getattr(m, "__name__", m))
+    return {name: _as_measure(each, task) for name, each in named.items()}
 
 
 def _as_measure(measure: Any, task: str) -> Measure:

@@ -78,7 +78,20 @@ def solve_robust_pca(
     >>> np.abs(E[0]).round(3)
     array([0., 0., 7., 0., 0.])
     """
-    A = _checked(A, weight, rho, growth, max_sweeps, tol, max_iter)
+    check_weight(weight, "weight", positive=True)
+    if rho is not None:
+        check_weight(rho, "rho", positive=True)
+    check_weight(growth, "growth")
+    if growth < 1:
+        raise ValueError(f"growth must be at least 1, got {growth!r}.")
+    check_count(max_sweeps, "max_sweeps")
+    check_weight(tol, "tol", positive=True)
+    check_count(max_iter, "max_iter")
+    A = np.asarray(A, dtype=float)
+    if A.ndim != 2 or A.size == 0:
+        raise ValueError(f"A must be a non-empty matrix, got shape {A.shape}.")
+    if not np.isfinite(A).all():
+        raise ValueError("A must not hold NaN or infinity.")
     rho = rho or 1 / (float(norm(A, 2)) or 1)
     # Residuals are relative to A and to the longest valid Lambda.
     size, dual_size = norm(A) or 1, np.sqrt(min(A.shape))
@@ -103,30 +116,3 @@ def solve_robust_pca(
     return finish(
         "Robust PCA", (Z, E), history, n_iter, done, dual=Lambda, gap=gap
     )
-
-
-def _checked(
-    A: ArrayLike,
-    weight: float,
-    rho: float | None,
-    growth: float,
-    max_sweeps: int,
-    tol: float,
-    max_iter: int,
-) -> Array:
-    """Check every argument, and return A as an array of floats."""
-    check_weight(weight, "weight", positive=True)
-    if rho is not None:
-        check_weight(rho, "rho", positive=True)
-    check_weight(growth, "growth")
-    if growth < 1:
-        raise ValueError(f"growth must be at least 1, got {growth!r}.")
-    check_count(max_sweeps, "max_sweeps")
-    check_weight(tol, "tol", positive=True)
-    check_count(max_iter, "max_iter")
-    A = np.asarray(A, dtype=float)
-    if A.ndim != 2 or A.size == 0:
-        raise ValueError(f"A must be a non-empty matrix, got shape {A.shape}.")
-    if not np.isfinite(A).all():
-        raise ValueError("A must not hold NaN or infinity.")
-    return A

@@ -8,7 +8,7 @@ import pytest
 
 from book._ext.browser import find_chromium
 from book._ext.check_pages import check_pages
-from mlnotes.plots.markup import slider_tag
+from mlnotes.plots.notebook import slider_tag
 from tests.book.chapters import BOOK, ROOT, run_module, write
 
 pytestmark = pytest.mark.slow

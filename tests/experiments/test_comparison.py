@@ -10,6 +10,9 @@ import pytest
 from scipy import stats
 
 from mlnotes.experiments import Comparison
+from mlnotes.experiments.papers.reproduction import PROTOCOLS
+from mlnotes.experiments.papers.tables import LEGEND, all_tables
+from mlnotes.experiments.report import to_latex
 
 RESULTS = Path(__file__).parents[2] / "book" / "results"
 
@@ -96,6 +99,9 @@ def test_any_name_and_many_tables_compile(compile_latex):
 
 @pytest.mark.parametrize("paper", ["mllrc", "well"])
 def test_the_papers_tables_compile(paper, compile_latex):
-    tables = (RESULTS / f"{paper}-tables.tex").read_text(encoding="utf-8")
-    start = r"\documentclass{article}\usepackage{graphicx}\begin{document}"
-    compile_latex(f"{start}\n{tables}\\end{{document}}")
+    summary = pd.read_csv(RESULTS / f"{paper}-summary.csv")
+    sizes = pd.read_csv(RESULTS / f"{paper}-datasets.csv")
+    tables = all_tables(
+        PROTOCOLS[paper], summary, sizes.fillna({"in_paper": ""})
+    )
+    compile_latex(to_latex(tables, LEGEND, document=True))

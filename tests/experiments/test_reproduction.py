@@ -1,4 +1,5 @@
 import json
+import pickle
 from dataclasses import replace
 
 import joblib
@@ -24,8 +25,9 @@ def calls(monkeypatch):
     class Calls(list):
         before = staticmethod(lambda call: None)
 
-    def spy(call, limit):
-        outcome = made.before(call) or real(call, limit)
+    def spy(pickled, limit, owner):
+        call = pickle.loads(pickled).args[1]
+        outcome = made.before(call) or real(pickled, limit, owner)
         made.append(call.keywords)
         return outcome
 

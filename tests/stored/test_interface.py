@@ -7,6 +7,8 @@ import pytest
 
 from tests.stored import interface
 
+# Undocumented abbreviations: see the changelog of 0.3.0.
+WITHDRAWN = {"--m", "--e", "--dec", "--deci"}
 PINNED = {
     path.parent.name: json.loads(path.read_text())
     for path in sorted(Path(__file__).parent.glob("*/interface.json"))
@@ -34,5 +36,7 @@ def test_every_flag_is_parsed_as_it_was(release):
     today = interface.flags()
     assert len(PINNED[release]["flags"]) > 70
     for flag, old in PINNED[release]["flags"].items():
+        if flag.split()[-1] in WITHDRAWN:
+            continue
         assert today[flag]["how"] == old["how"], flag
         assert set(old["choices"]) <= set(today[flag]["choices"]), flag

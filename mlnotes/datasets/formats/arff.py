@@ -12,8 +12,7 @@ from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.arff_header import Attribute, read_header
 from mlnotes.datasets.formats.arff_labels import label_columns, named_columns
 from mlnotes.datasets.formats.arff_rows import read_rows
-from mlnotes.datasets.formats.matrices import binary_labels, stack_rows
-from mlnotes.datasets.formats.numerals import NUMBER
+from mlnotes.datasets.formats.matrices import NUMBER, binary_labels, stack_rows
 from mlnotes.datasets.input_file import InputFile
 from mlnotes.datasets.limits import MAX_DENSE_CELLS, shown
 

@@ -12,7 +12,7 @@ from mlnotes.datasets.formats.arff_tokens import (
     uncommented,
     unquote,
 )
-from mlnotes.datasets.formats.numerals import NUMBER
+from mlnotes.datasets.formats.matrices import NUMBER
 from mlnotes.datasets.input_file import InputFile
 from mlnotes.datasets.limits import shown
 

@@ -1,5 +1,6 @@
 """From the values that a reader has found to a data set's matrices."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -8,6 +9,11 @@ from scipy import sparse
 from mlnotes._labels import find_bad_label
 from mlnotes._typing import Matrix, PathLike
 from mlnotes.datasets.limits import MAX_DENSE_CELLS, file_error
+
+# A number as ARFF and LIBSVM write it, which is stricter than `float`.
+NUMBER = re.compile(
+    r"(?:[-+]?+(?:\d++\.?+|\.\d)\d*+(?>[eE][-+]?\d++|)|[nN]a[nN])"
+)
 
 
 def stack_rows(parts: list[Matrix]) -> Matrix:
