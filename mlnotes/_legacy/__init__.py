@@ -41,6 +41,7 @@ MOVED: dict[str, str | dict[str, str]] = {
     "completion.items": "completion.ranking.items",
     "completion.untagged": {"Untagged": "completion.empty_rows.Backlog"},
     "experiments.comparison": "experiments.results",
+    "experiments.leaderboard_controls": "experiments.controls",
     "experiments.result_files": "experiments.papers.reproduction",
 }
 

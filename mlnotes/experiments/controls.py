@@ -44,7 +44,7 @@ def mean_eigenvalue(X: Matrix) -> float:
 
 def mllrc_weights(
     X: Matrix, Y: Array, main: float, other: Any
-) -> dict[str, float]:
+) -> dict[str, Any]:
     """ML-LRC's three weights, from multiples of their natural units."""
     unit = float(np.sqrt(Y.sum(axis=0).mean()))  # a label column's length
     return {

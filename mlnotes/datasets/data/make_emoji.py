@@ -27,7 +27,8 @@ COLOURED = "\N{VARIATION SELECTOR-16}"
 
 def read_json(archive: str, name: str) -> Any:
     with tarfile.open(archive) as package:
-        return json.load(package.extractfile(f"package/{name}"))
+        member: Any = package.extractfile(f"package/{name}")
+        return json.load(member)
 
 
 def candidates(emojilib: str, emojibase: str) -> pd.DataFrame:
