@@ -1,4 +1,4 @@
-"""Tables of results, as Markdown and as LaTeX that needs no package."""
+"""Tables of results, as Markdown and as LaTeX."""
 
 import re
 import unicodedata
@@ -92,24 +92,38 @@ def to_markdown(tables: Iterable[Table], legend: str) -> str:
 
 
 def to_latex(
-    tables: Iterable[Table], legend: str = "", *, document: bool = False
+    tables: Iterable[Table],
+    legend: str = "",
+    *,
+    document: bool = False,
+    shrink: bool = False,
 ) -> str:
-    """Write the tables, each in as many pieces as it takes to fit the page."""
-    parts = [piece for table in tables for piece in _latex_pieces(table)]
+    """Write the tables, each in as many pieces as it takes to fit the page.
+
+    With ``shrink`` they keep all their columns and are scaled to the page's
+    width instead. Only that needs a package, graphicx.
+    """
+    parts = [p for table in tables for p in _latex_pieces(table, shrink)]
+    if shrink:
+        tabular = re.compile(r"\\begin{tabular}.*\\end{tabular}", re.DOTALL)
+        box = r"\\resizebox{\\linewidth}{!}{\g<0>}"
+        parts = [tabular.sub(box, part) for part in parts]
     for k in range(_MOST_FLOATS, len(parts), _MOST_FLOATS):
         parts[k] = "\\clearpage\n" + parts[k]
     parts = [escape(legend), *(parts or ["No metric has a value."])]
+    if shrink:
+        parts.insert(0, r"% Needs \usepackage{graphicx}.")
     if document:
         start = r"\documentclass{article}", r"\begin{document}"
         parts = [*start, *parts, r"\end{document}"]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _latex_pieces(table: Table) -> Iterator[str]:
+def _latex_pieces(table: Table, is_whole: bool) -> Iterator[str]:
     text = _marked_up(table, escape, r"\textbf{", "}")
     room = _MOST_CHARACTERS - max(map(len, text.index), default=0)
     width = max(map(len, [*text.columns, *table.text.to_numpy().flat])) + 3
-    across = max(room // width, 1)
+    across = text.shape[1] if is_whole else max(room // width, 1)
     for j in range(0, text.shape[1], across):
         for i in range(0, len(text), _MOST_ROWS):
             piece = text.iloc[i : i + _MOST_ROWS, j : j + across]

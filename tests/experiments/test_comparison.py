@@ -104,4 +104,6 @@ def test_the_papers_tables_compile(paper, compile_latex):
     tables = all_tables(
         PROTOCOLS[paper], summary, sizes.fillna({"in_paper": ""})
     )
-    compile_latex(to_latex(tables, LEGEND, document=True))
+    start = r"\documentclass{article}\usepackage{graphicx}\begin{document}"
+    body = to_latex(tables, LEGEND, shrink=True)
+    compile_latex(f"{start}\n{body}\\end{{document}}")
