@@ -46,7 +46,7 @@ from mlnotes.masks import MASKS
 _FILES = ["cells.csv", "summary.csv", "ranks.csv", "tables.tex"]
 _FIRST = ["dataset", "mask", "method", "seed", "fold", "status"]
 _LAST = [AS_ZERO, "cpu_seconds", "message"]
-_RESERVED = {*_FIRST, *_LAST, "part", "versions", "cell", "measure", "score"}
+_RESERVED = {*_FIRST, *_LAST, "part", "versions", "cell", "measure", "value"}
 
 
 def compare(

@@ -38,16 +38,15 @@ def summarise(
         [*case, "method", "status", AS_ZERO],
         list(greater_is_better),
         var_name="measure",
-        value_name="score",
     )
     long["status"] = long.status.mask(long.status == FINISHED)
     place = [*case, "measure", "method"]
-    groups = long.astype({"score": float}).groupby(place, sort=False)
+    groups = long.astype({"value": float}).groupby(place, sort=False)
     summary = groups.agg(
         status=("status", "first"),  # the first that is not a gap
-        runs=("score", "count"),
-        mean=("score", "mean"),
-        std=("score", "std"),
+        runs=("value", "count"),
+        mean=("value", "mean"),
+        std=("value", "std"),
     ).reset_index()
     summary.loc[summary.status.notna(), ["mean", "std"]] = np.nan
     summary["status"] = summary.status.fillna(FINISHED)

@@ -451,7 +451,7 @@ def test_the_leaderboard_has_every_method_and_equal_budgets():
         ({"masks": [masks.forget_one]}, "as a dictionary"),
         ({"task": "rank"}, "task"),
         ({"measures": ["accuracy"]}, "ranking_loss"),
-        ({"measures": {"seed": "coverage"}}, "none may be called"),
+        ({"measures": {"seed": "coverage"}}, "No metric may be called"),
         ({"measures": "hidden_average_precision"}, "needs task"),
         ({"measures": [label_ranking_loss]}, "looks like a loss"),
         ({"seeds": []}, "seeds is empty"),

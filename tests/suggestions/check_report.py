@@ -15,7 +15,7 @@ from mlnotes import datasets
 from mlnotes.cli import main
 from mlnotes.suggestions.decisions import Decisions
 from mlnotes.suggestions.demo import make_recipes
-from mlnotes.suggestions.methods import Completion
+from mlnotes.suggestions.methods import Completion, Options, Task
 from mlnotes.suggestions.report import review_data
 from tests.suggestions import changes
 
@@ -245,7 +245,8 @@ def test_the_page_follows_items_as_the_command_does(tab, tmp_path, kind):
         new = change(old)
         after = changes.opened(new, tmp_path / "new.csv")
         Y = after.observed
-        done = Completion("well", Y.toarray(), 0 * Y, Y[:0], Y)
+        task = Task(after, after, 0 * Y, Options(method="well"))
+        done = Completion(task, Y.toarray(), Y.toarray() > 1, None)
         data = json.dumps(review_data(after, done, Decisions(Y[:0])))
         tab.set_content(f'<script id="data" type="text/json">{data}</script>')
         rows = tab.evaluate(
