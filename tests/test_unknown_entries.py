@@ -35,7 +35,10 @@ LEAVE_OUT = [
     baselines.PUMatrixCompletion(keep_rate=1),
     baselines.PropensityWeighted(propensities=1),
 ]
-REFUSE = [baselines.MLLS, baselines.LSG21, baselines.LSML, baselines.RankSVM]
+REFUSE = [
+    *(baselines.MLLS, baselines.LSG21, baselines.LSML, baselines.RankSVM),
+    baselines.ReducedRankRidge,
+]
 
 
 def test_every_estimator_says_whether_it_takes_unknown_cells():

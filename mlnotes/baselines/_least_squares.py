@@ -34,21 +34,27 @@ def _ranking_loss(Y: Array, scores: Array) -> tuple[float, ...]:
 CRITERIA = {"squared_error": _squared_error, "ranking_loss": _ranking_loss}
 
 
-def tuned_penalty(
-    X: Array, Y: Array, axes: Eigenbasis, criterion: str = "squared_error"
-) -> float:
-    """Ridge's best penalty by leave-one-out, for a centred X.
+def candidate_penalties(axes: Eigenbasis) -> Array:
+    """Thirds of a decade around the mean eigenvalue of X'X.
 
-    The candidates are thirds of a decade around the mean eigenvalue. If a few
-    long columns make that mean, they go on down to suit the others.
+    If a few long columns make that mean, they go on down to suit the others.
     """
     squares = axes.values
     if squares.size == 0:
-        return 1.0
+        return np.ones(1)
     median = np.quantile(squares, 0.5, method="lower")
     below = np.log10(median / squares.mean())
     steps = np.arange(min(-12, np.floor(3 * below) - 6), 10)
-    penalties = squares.mean() * 10 ** (steps / 3)
+    return squares.mean() * 10 ** (steps / 3)
+
+
+def tuned_penalty(
+    X: Array, Y: Array, axes: Eigenbasis, criterion: str = "squared_error"
+) -> float:
+    """Ridge's best penalty by leave-one-out, for a centred X."""
+    penalties = candidate_penalties(axes)
+    if len(penalties) == 1:
+        return float(penalties[0])
     groups = groups_of_equal_rows(X)
     path: RidgePath | KnownEntriesPath
     if np.isnan(Y).any():

@@ -8,7 +8,11 @@ and hands it to ``formats`` or to ``tables``, as an ``input_file`` within the
 
 from mlnotes.datasets.catalogue import load
 from mlnotes.datasets.dataset import Dataset
-from mlnotes.datasets.generators import make_digit_pictures, make_label_groups
+from mlnotes.datasets.generators import (
+    make_digit_pictures,
+    make_label_groups,
+    make_low_rank_labels,
+)
 from mlnotes.datasets.reading import read
 from mlnotes.features import TableFeatures
 
@@ -18,5 +22,6 @@ __all__ = [
     "load",
     "make_digit_pictures",
     "make_label_groups",
+    "make_low_rank_labels",
     "read",
 ]

@@ -1,8 +1,9 @@
 """Seeded data whose truth is known."""
 
 import numpy as np
+from scipy.special import ndtri
 
-from mlnotes._checks import check_count, check_weight
+from mlnotes._checks import check_count, check_share, check_weight
 from mlnotes._typing import Array, Seed
 from mlnotes.datasets.dataset import Dataset
 
@@ -53,7 +54,7 @@ def make_label_groups(
     check_count(n_groups, "n_groups")
     check_count(group_size, "group_size")
     check_weight(noise, "noise")
-    _check_chance(flip, "flip")
+    check_share(flip, "flip", positive=False)
     rng = np.random.default_rng(random_state)
     X = rng.standard_normal((n_samples, n_features))
     directions = rng.standard_normal((n_features, n_groups))
@@ -76,6 +77,77 @@ def make_label_groups(
     )
     block = np.full((group_size, group_size), 1 / group_size)
     return data, np.kron(np.eye(n_groups), block)
+
+
+def make_low_rank_labels(
+    n_samples: int = 600,
+    n_features: int = 30,
+    n_labels: int = 40,
+    *,
+    rank: int = 3,
+    frequency: float = 0.2,
+    noise: float = 0.0,
+    random_state: Seed = None,
+) -> tuple[Dataset, Array]:
+    """Make labels whose weights have a given rank, and return the weights.
+
+    The features are standard normal. A label is present where its column of
+    ``X @ W``, plus noise, is high. The lower the rank, the more one label
+    tells about another's weights.
+
+    Parameters
+    ----------
+    n_samples, n_features, n_labels : int
+        The sizes.
+    rank : int
+        The rank of W, at most the number of features and of labels.
+    frequency : float
+        The probability that a label is present.
+    noise : float
+        The noise in a label's score, relative to the part that features
+        explain.
+    random_state : int, Generator or None
+        The seed. W does not depend on ``n_samples``.
+
+    Returns
+    -------
+    data : Dataset
+        The rows.
+    W : ndarray of shape (d, c)
+        The weights, with columns of length 1.
+
+    Examples
+    --------
+    >>> data, W = make_low_rank_labels(rank=3, random_state=0)
+    >>> int(np.linalg.matrix_rank(W))
+    3
+    """
+    check_count(n_samples, "n_samples")
+    check_count(n_features, "n_features")
+    check_count(n_labels, "n_labels")
+    check_count(rank, "rank")
+    check_share(frequency, "frequency")
+    check_weight(noise, "noise")
+    if rank > min(n_features, n_labels):
+        raise ValueError(
+            f"rank cannot exceed the {n_features} features or the {n_labels} "
+            f"labels, got {rank}."
+        )
+    rng = np.random.default_rng(random_state)
+    directions = rng.standard_normal((n_features, rank))
+    W = directions @ rng.standard_normal((rank, n_labels))
+    W /= np.linalg.norm(W, axis=0)
+    X = rng.standard_normal((n_samples, n_features))
+    scores = X @ W + noise * rng.standard_normal((n_samples, n_labels))
+    Y = scores > ndtri(1 - frequency) * np.hypot(1, noise)
+    data = Dataset(
+        X=X,
+        Y=Y.astype(int),
+        label_names=[f"y{j + 1}" for j in range(n_labels)],
+        feature_names=[f"x{j + 1}" for j in range(n_features)],
+        name=f"labels of rank {rank}",
+    )
+    return data, W
 
 
 # Digits that tend to share a picture, as objects share a scene.
@@ -108,7 +180,7 @@ def make_digit_pictures(
     from sklearn.datasets import load_digits
 
     check_count(n_samples, "n_samples")
-    _check_chance(fill, "fill")
+    check_share(fill, "fill", positive=False)
     rng = np.random.default_rng(random_state)
     digits = load_digits()
     drawings = [digits.images[digits.target == k] / 16 for k in range(10)]
@@ -134,9 +206,3 @@ def make_digit_pictures(
             "Digits. UCI Machine Learning Repository, 1998."
         ),
     )
-
-
-def _check_chance(value: float, name: str) -> None:
-    check_weight(value, name)
-    if value > 1:
-        raise ValueError(f"{name} must be from 0 to 1, got {value!r}.")

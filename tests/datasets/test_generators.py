@@ -1,4 +1,4 @@
-"""The two generators."""
+"""The generators."""
 
 import numpy as np
 import pytest
@@ -6,14 +6,22 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 
-from mlnotes.datasets import make_digit_pictures, make_label_groups
+from mlnotes.datasets import (
+    make_digit_pictures,
+    make_label_groups,
+    make_low_rank_labels,
+)
 
 
 def groups(*args, **options):
     return make_label_groups(*args, **options)[0]
 
 
-@pytest.mark.parametrize("make", [groups, make_digit_pictures])
+def low_rank(*args, **options):
+    return make_low_rank_labels(*args, **options)[0]
+
+
+@pytest.mark.parametrize("make", [groups, low_rank, make_digit_pictures])
 def test_the_seed_alone_decides_the_data(make):
     first, again, other = (make(30, random_state=s) for s in (0, 0, 1))
     assert_array_equal(first.X, again.X)
@@ -47,6 +55,22 @@ def test_without_noise_the_features_decide_the_labels():
     assert model.score(data.X, data.Y[:, 0]) == 1
 
 
+@pytest.mark.parametrize("rank", [1, 4, 30])
+def test_the_weights_have_the_rank_and_decide_the_labels(rank):
+    data, W = make_low_rank_labels(rank=rank, frequency=0.5, random_state=0)
+    assert np.linalg.matrix_rank(W) == rank
+    assert_array_equal(data.Y, data.X @ W > 0)
+    assert_array_equal(
+        W, make_low_rank_labels(9, rank=rank, random_state=0)[1]
+    )
+
+
+@pytest.mark.parametrize("noise", [0, 2])
+def test_each_label_has_the_frequency_at_any_noise(noise):
+    Y = low_rank(10_000, frequency=0.1, noise=noise, random_state=0).Y
+    assert_allclose(Y.mean(axis=0), 0.1, atol=0.015)
+
+
 def test_labels_are_exactly_the_digits_drawn():
     digits = load_digits()
     digit_of = dict(zip(map(tuple, digits.data), digits.target, strict=True))
@@ -74,6 +98,8 @@ def test_a_picture_has_one_to_four_digits(fill, count):
         (groups, "group_size", 2.5),
         (groups, "noise", -1),
         (groups, "flip", 2),
+        (low_rank, "rank", 31),
+        (low_rank, "frequency", 0),
         (make_digit_pictures, "fill", 75),
     ],
 )
