@@ -1,9 +1,9 @@
 """Data sets: bundled, generated, downloaded or read from a file.
 
-``catalogue`` gives the named ones, from ``bundled`` or through ``download``
-and ``loaders``. ``generators`` makes others. ``reading`` tells a file's format
-and hands it to ``formats`` or to ``tables``, as an ``input_file`` within the
-``limits``. All return a ``dataset``.
+``catalogue`` gives the named ones, from ``bundled`` and ``histories`` or
+through ``download`` and ``loaders``. ``generators`` makes others. ``reading``
+tells a file's format and hands it to ``formats`` or to ``tables``, as an
+``input_file`` within the ``limits``. All return a ``dataset``.
 """
 
 from mlnotes.datasets.catalogue import load

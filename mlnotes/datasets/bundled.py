@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from mlnotes._typing import Matrix
 from mlnotes.datasets.dataset import Dataset
 
 
@@ -43,21 +44,34 @@ def emoji_tags(table: pd.DataFrame) -> pd.DataFrame:
     return table["tags"].str.get_dummies("|")
 
 
+def emoji_text(table: pd.DataFrame) -> pd.Series:
+    """Return all that Unicode says of each emoji."""
+    return table[["name", "group", "subgroup", "keywords"]].agg(
+        " ".join, axis=1
+    )
+
+
+def word_weights(
+    texts: pd.Series, *, every_word: bool = False
+) -> tuple[Matrix, list[str]]:
+    """Return sparse tf-idf weights, and the word of each column."""
+    # A word of one item alone links it to no other.
+    words = TfidfVectorizer(min_df=2, binary=True)
+    if every_word:
+        words.set_params(min_df=1, token_pattern=r"\w+")
+    return words.fit_transform(texts), list(words.get_feature_names_out())
+
+
 def load_emoji() -> Dataset:
     """Return emoji, with Unicode's words as features and people's tags."""
     table = emoji_table()
-    text = table[["name", "group", "subgroup", "keywords"]].agg(
-        " ".join, axis=1
-    )
-    # A word of one emoji alone links it to no other.
-    words = TfidfVectorizer(min_df=2, binary=True)
-    X = words.fit_transform(text).toarray()
+    X, words = word_weights(emoji_text(table))
     tags = emoji_tags(table)
     return Dataset(
-        X=X,
+        X=X.toarray(),
         Y=tags.to_numpy(dtype=int),
         label_names=list(tags.columns),
-        feature_names=list(words.get_feature_names_out()),
+        feature_names=words,
         ids=list(table["emoji"]),
         name="emoji",
         citation=(

@@ -8,6 +8,7 @@ from mlnotes.datasets.bundled import BUNDLED
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.download import fetch, manifest
 from mlnotes.datasets.formats.matrices import final_labels
+from mlnotes.datasets.histories import HISTORIES, load_history
 
 _CITATIONS = {
     "bibtex": "Katakis, Tsoumakas and Vlahavas, "
@@ -46,7 +47,7 @@ _LOADERS = {
 
 def names() -> list[str]:
     """Return the names that `load` takes."""
-    return sorted({*manifest(), *BUNDLED})
+    return sorted({*manifest(), *BUNDLED, *HISTORIES})
 
 
 def load(
@@ -54,16 +55,18 @@ def load(
 ) -> Dataset:
     """Load a data set by name.
 
-    Emoji and yeast come with the package. The others are downloaded once,
-    to the folder that the environment variable ``MLNOTES_DATA`` names or
-    else to the user's cache, and are checked against their SHA-256 hashes.
+    Emoji, yeast and the histories come with the package. The others are
+    downloaded once, to the folder that the environment variable
+    ``MLNOTES_DATA`` names or else to the user's cache, and are checked against
+    their SHA-256 hashes.
 
     Parameters
     ----------
     name : str
         One of bibtex, birds, cal500, cooking, corel5k, delicious, emoji,
         emotions, enron, image, image600, medical, scene, tmc2007_500 and
-        yeast.
+        yeast; or a history, whose ``Y_later`` has the tags of a later release:
+        emoji-history, fontawesome-history, lucide-history or mdi-history.
     sparse_labels : bool
         Whether ``Y`` is a CSR array.
     progress : bool
@@ -94,6 +97,10 @@ def load(
     check_choice(name, "name", names())
     if name in BUNDLED:
         data = BUNDLED[name]()
+    elif name in HISTORIES:
+        data = load_history(name)
+        later = final_labels(data.Y_later, name, sparse_labels)
+        data = replace(data, Y_later=later)
     else:
         paths = [fetch(entry, progress=progress) for entry in manifest()[name]]
         data = replace(

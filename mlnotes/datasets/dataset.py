@@ -15,6 +15,8 @@ class Dataset:
         The features. A table with text or categories gives a data frame.
     Y : ndarray or CSR array of shape (n, c)
         The labels: 1 present, 0 absent, NaN unknown.
+    Y_later : ndarray, CSR array or None
+        For a history, the labels that a later release gives the same rows.
     label_names, feature_names : list of str
         The names of the columns of ``Y`` and ``X``.
     ids : list of str or None
@@ -30,6 +32,7 @@ class Dataset:
 
     X: Matrix
     Y: Matrix
+    Y_later: Matrix | None = None
     label_names: list[str]
     feature_names: list[str]
     ids: list[str] | None = None

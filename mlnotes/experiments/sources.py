@@ -79,7 +79,8 @@ def _as_dataset(given: Any, progress: bool) -> Dataset:
 def subset(data: Dataset, rows: Array) -> Dataset:
     """Some rows of a data set."""
     X, Y = _safe_indexing(data.X, rows), data.Y[rows]
-    return replace(data, X=X, Y=Y, ids=None, n_train=0)
+    later = None if data.Y_later is None else data.Y_later[rows]
+    return replace(data, X=X, Y=Y, Y_later=later, ids=None, n_train=0)
 
 
 def first_rows(data: Dataset, n: int) -> Dataset:
@@ -91,4 +92,5 @@ def commonest_labels(data: Dataset, c: int) -> Dataset:
     """A data set with only its c commonest labels."""
     kept = np.argsort(-np.nansum(data.Y, axis=0), kind="stable")[:c]
     names = [data.label_names[k] for k in kept]
-    return replace(data, Y=data.Y[:, kept], label_names=names)
+    later = None if data.Y_later is None else data.Y_later[:, kept]
+    return replace(data, Y=data.Y[:, kept], Y_later=later, label_names=names)
