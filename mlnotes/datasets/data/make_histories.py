@@ -1,12 +1,12 @@
 """Write the bundled histories of tags, each from two releases of a package.
 
-Usage, in this folder:
+Usage, with the package installed:
 
     npm pack emojilib@2.4.0 lucide-static@0.263.0 lucide-static@1.94.0 \\
         @mdi/svg@4.9.95 @mdi/svg@7.4.47 \\
         @fortawesome/fontawesome-free@5.15.4 \\
-        @fortawesome/fontawesome-free@6.7.2 --pack-destination FOLDER
-    python make_histories.py FOLDER
+        @fortawesome/fontawesome-free@6.7.2
+    python make_histories.py .
 
 NOTICE.md gives the reason for each choice.
 """
