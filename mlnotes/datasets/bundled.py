@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mlnotes._typing import Matrix
+from mlnotes.datasets.clipart import load_clipart
 from mlnotes.datasets.dataset import Dataset
 
 
@@ -84,4 +85,4 @@ def load_emoji() -> Dataset:
     )
 
 
-BUNDLED = {"emoji": load_emoji, "yeast": load_yeast}
+BUNDLED = {"clipart": load_clipart, "emoji": load_emoji, "yeast": load_yeast}

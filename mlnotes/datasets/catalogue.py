@@ -55,18 +55,19 @@ def load(
 ) -> Dataset:
     """Load a data set by name.
 
-    Emoji, yeast and the histories come with the package. The others are
-    downloaded once, to the folder that the environment variable
+    Clipart, emoji, yeast and the histories come with the package. The others
+    are downloaded once, to the folder that the environment variable
     ``MLNOTES_DATA`` names or else to the user's cache, and are checked against
     their SHA-256 hashes.
 
     Parameters
     ----------
     name : str
-        One of bibtex, birds, cal500, cooking, corel5k, delicious, emoji,
-        emotions, enron, image, image600, medical, scene, tmc2007_500 and
-        yeast; or a history, whose ``Y_later`` has the tags of a later release:
-        emoji-history, fontawesome-history, lucide-history or mdi-history.
+        One of bibtex, birds, cal500, clipart, cooking, corel5k, delicious,
+        emoji, emotions, enron, image, image600, medical, scene, tmc2007_500
+        and yeast; or a history, whose ``Y_later`` has the tags of a later
+        release: emoji-history, fontawesome-history, lucide-history or
+        mdi-history.
     sparse_labels : bool
         Whether ``Y`` is a CSR array.
     progress : bool
