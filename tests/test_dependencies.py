@@ -22,6 +22,7 @@ COLAB = {
     "numpy": "2.1.3",
     "openpyxl": "3.1.5",
     "pandas": "2.2.3",
+    "pillow": "11.3.0",  # at 003ff57
     "pooch": "1.9.0",
     "psutil": "5.9.5",
     "requests": "2.32.4",

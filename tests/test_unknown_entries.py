@@ -35,10 +35,7 @@ LEAVE_OUT = [
     baselines.PUMatrixCompletion(keep_rate=1),
     baselines.PropensityWeighted(propensities=1),
 ]
-REFUSE = [
-    *(baselines.MLLS, baselines.LSG21, baselines.LSML, baselines.RankSVM),
-    baselines.ReducedRankRidge,
-]
+REFUSE = [baselines.MLLS, baselines.LSG21, baselines.LSML, baselines.RankSVM]
 
 
 def test_every_estimator_says_whether_it_takes_unknown_cells():

@@ -34,11 +34,9 @@ def summarise(
     if all its runs finished; otherwise it ranks last.
     """
     as_zero = runs.reindex(columns=[AS_ZERO])[AS_ZERO].eq(True)
-    long = runs.assign(**{AS_ZERO: as_zero}).melt(
-        [*case, "method", "status", AS_ZERO],
-        list(greater_is_better),
-        var_name="measure",
-    )
+    keys = [*case, "method", "status"]
+    wide = runs[[*keys, *greater_is_better]].assign(**{AS_ZERO: as_zero})
+    long = wide.melt([*keys, AS_ZERO], var_name="measure")
     long["status"] = long.status.mask(long.status == FINISHED)
     place = [*case, "measure", "method"]
     groups = long.astype({"value": float}).groupby(place, sort=False)
