@@ -1,7 +1,6 @@
 """The data that ships with the package."""
 
 import gzip
-from importlib.resources import files
 
 import numpy as np
 import pandas as pd
@@ -9,12 +8,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mlnotes._typing import Matrix
 from mlnotes.datasets.clipart import load_clipart
+from mlnotes.datasets.data_folder import FOLDER, text_table
 from mlnotes.datasets.dataset import Dataset
 
 
 def load_yeast() -> Dataset:
     """Return 2,417 genes with 103 features and 14 functional classes."""
-    source = files("mlnotes.datasets") / "data" / "yeast.csv.gz"
+    source = FOLDER / "yeast.csv.gz"
     header, *rows = gzip.decompress(source.read_bytes()).decode().splitlines()
     names = header.split(",")
     # The file has the 917 test rows first.
@@ -36,8 +36,7 @@ def load_yeast() -> Dataset:
 
 def emoji_table() -> pd.DataFrame:
     """Return the emoji as text: name, group, subgroup, keywords and tags."""
-    with (files("mlnotes.datasets") / "data" / "emoji.csv").open("rb") as file:
-        return pd.read_csv(file, dtype=str, keep_default_na=False)
+    return text_table("emoji.csv")
 
 
 def emoji_tags(table: pd.DataFrame) -> pd.DataFrame:

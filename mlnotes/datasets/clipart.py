@@ -1,30 +1,21 @@
 """Drawings with their artists' keywords, as embeddings and as thumbnails."""
 
-from importlib.resources import files
-
 import numpy as np
-import pandas as pd
 
 from mlnotes._typing import Array
+from mlnotes.datasets.data_folder import FOLDER, text_table
 from mlnotes.datasets.dataset import Dataset
 
 # The thumbnails are stored as one picture, row after row.
 THUMBNAIL_SIDE = 64
 SHEET_COLUMNS = 40
 
-_FOLDER = files("mlnotes.datasets") / "data"
-
-
-def _table() -> pd.DataFrame:
-    with (_FOLDER / "clipart.csv").open("rb") as file:
-        return pd.read_csv(file, dtype=str, keep_default_na=False)
-
 
 def load_clipart() -> Dataset:
     """Return the drawings' embeddings, with their keywords as labels."""
-    table = _table()
+    table = text_table("clipart.csv")
     tags = table["tags"].str.get_dummies("|")
-    with (_FOLDER / "clipart.npy").open("rb") as file:
+    with (FOLDER / "clipart.npy").open("rb") as file:
         X = np.load(file).astype(float)
     return Dataset(
         X=X,
@@ -57,8 +48,8 @@ def clipart_thumbnails() -> Array:
     """
     from PIL import Image
 
-    with (_FOLDER / "clipart.webp").open("rb") as file:
+    with (FOLDER / "clipart.webp").open("rb") as file:
         sheet = np.asarray(Image.open(file))
     side = THUMBNAIL_SIDE
     tiles = sheet.reshape(-1, side, SHEET_COLUMNS, side, 3).swapaxes(1, 2)
-    return tiles.reshape(-1, side, side, 3)[: len(_table())]
+    return tiles.reshape(-1, side, side, 3)[: len(text_table("clipart.csv"))]

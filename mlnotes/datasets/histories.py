@@ -1,11 +1,9 @@
 """Tags that people really left out: a later release added them."""
 
-from importlib.resources import as_file, files
-
-import pandas as pd
 from scipy import sparse
 
 from mlnotes.datasets.bundled import word_weights
+from mlnotes.datasets.data_folder import text_table
 from mlnotes.datasets.dataset import Dataset
 
 # Each history's citation and licence.
@@ -34,9 +32,7 @@ HISTORIES = {
 
 def load_history(name: str) -> Dataset:
     """Return the items' words, their old tags and their later ones."""
-    source = files("mlnotes.datasets") / "data" / f"{name}.csv.gz"
-    with as_file(source) as path:
-        table = pd.read_csv(path, dtype=str, keep_default_na=False)
+    table = text_table(f"{name}.csv.gz")
     # An icon's name is too short to spare a word: "x" may be all of it.
     X, words = word_weights(table["text"], every_word=name != "emoji-history")
     old = table["tags"].str.get_dummies("|")

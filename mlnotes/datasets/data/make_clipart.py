@@ -11,8 +11,6 @@ NOTICE.md gives the reason for each choice.
 import html
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +20,7 @@ from sklearn.decomposition import PCA
 
 from mlnotes._typing import Array
 from mlnotes.datasets.clipart import SHEET_COLUMNS, THUMBNAIL_SIDE
+from mlnotes.datasets.data.recipes import common_tags
 
 HERE = Path(__file__).parent
 FOLDERS = (
@@ -101,11 +100,6 @@ def first_of_near_copies(E: Array) -> list[int]:
     return kept
 
 
-def common_tags(tags: Iterable[set[str]]) -> set[str]:
-    uses = Counter(tag for each in tags for tag in each)
-    return {tag for tag, count in uses.items() if count >= FEWEST_USES}
-
-
 def sheet(pictures: list[Image.Image]) -> Image.Image:
     """All the thumbnails, row after row."""
     side, rows = THUMBNAIL_SIDE, -(-len(pictures) // SHEET_COLUMNS)
@@ -126,7 +120,7 @@ def main(root: Path) -> None:
     # Only now, or a near copy would take an unsuitable drawing's place.
     unsuitable = (HERE / "clipart-left-out.txt").read_text().split()
     suitable = [i for i in distinct if names[i] not in unsuitable]
-    common = common_tags(tags[i] for i in suitable)
+    common = common_tags((tags[i] for i in suitable), FEWEST_USES)
     kept = [i for i in suitable if tags[i] & common]
     table = pd.DataFrame(
         [(names[i], "|".join(sorted(tags[i] & common))) for i in kept],

@@ -1,6 +1,6 @@
 """Write the bundled emoji table from two npm packages.
 
-Usage, in this folder:
+Usage, in this folder, with the package installed:
 
     npm pack emojilib@4.0.3 emojibase-data@17.0.0
     python make_emoji.py emojilib-4.0.3.tgz emojibase-data-17.0.0.tgz
@@ -10,25 +10,21 @@ NOTICE.md gives the reason for each choice.
 
 import json
 import sys
-import tarfile
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from mlnotes.datasets.data.recipes import COLOURED, common_tags, read
+
 TABLE = Path(__file__).with_name("emoji.csv")
 GROUPS = {"animals & nature", "food & drink", "travel & places", "activities"}
 NEWEST_VERSION = 13
 FEWEST_USES = 10
-# The packages differ in where they ask for an emoji's coloured form.
-COLOURED = "\N{VARIATION SELECTOR-16}"
 
 
 def read_json(archive: str, name: str) -> Any:
-    with tarfile.open(archive) as package:
-        member: Any = package.extractfile(f"package/{name}")
-        return json.load(member)
+    return json.loads(read(archive, name))
 
 
 def candidates(emojilib: str, emojibase: str) -> pd.DataFrame:
@@ -65,8 +61,7 @@ def candidates(emojilib: str, emojibase: str) -> pd.DataFrame:
 
 def main(emojilib: str, emojibase: str) -> None:
     table = candidates(emojilib, emojibase)
-    uses = Counter(tag for tags in table["tags"] for tag in tags)
-    common = {tag for tag, count in uses.items() if count >= FEWEST_USES}
+    common = common_tags(table["tags"], FEWEST_USES)
     table["tags"] = ["|".join(sorted(tags & common)) for tags in table["tags"]]
     kept = table[table["tags"] != ""]
     kept.to_csv(TABLE, index=False, lineterminator="\n")

@@ -13,18 +13,14 @@ NOTICE.md gives the reason for each choice.
 
 import json
 import sys
-import tarfile
-from collections import Counter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 import yaml
 
 from mlnotes.datasets.bundled import emoji_table, emoji_text
-
-# The releases differ in where they ask for an emoji's coloured form.
-COLOURED = "\N{VARIATION SELECTOR-16}"
+from mlnotes.datasets.data.recipes import COLOURED, common_tags, read
 
 
 class Item(NamedTuple):
@@ -37,12 +33,6 @@ class Item(NamedTuple):
 
 # A release's items, by a key that later releases keep.
 Release = dict[str, Item]
-
-
-def read(archive: Path, name: str) -> bytes:
-    with tarfile.open(archive) as package:
-        member: Any = package.extractfile(f"package/{name}")
-        return member.read()
 
 
 def lucide(archive: Path) -> Release:
@@ -100,8 +90,7 @@ def emoji(archive: Path) -> tuple[Release, Release]:
 def write(name: str, old: Release, later: Release, fewest_uses: int) -> None:
     """Keep the items of both releases, and the old one's common tags."""
     pairs = [(item, later[key]) for key, item in old.items() if key in later]
-    uses = Counter(tag for item, _ in pairs for tag in set(item.tags))
-    common = {tag for tag, count in uses.items() if count >= fewest_uses}
+    common = common_tags((item.tags for item, _ in pairs), fewest_uses)
 
     def tags(item: Item) -> str:
         return "|".join(sorted(common.intersection(item.tags)))
