@@ -55,13 +55,14 @@ def align_by_projection(eta: Array, u: Array, gamma: float) -> Result:
     return Result(mu, np.array([value]), n_iter=1, converged=True)
 
 
-def aligned_similarity(V: Array, mu: Array) -> Array:
-    """``V diag(mu) V'``, with its negative entries clipped at 0.
+def aligned_similarity(
+    V: Array, mu: Array, rows: Array | slice = slice(None)
+) -> Array:
+    """These rows of ``V diag(mu) V'``, with negative entries clipped at 0.
 
     The paper does not clip, and its box QP can then be non-convex.
     """
-    root = V * np.sqrt(np.maximum(mu, 0.0))
-    return np.maximum(root @ root.T, 0.0)
+    return np.maximum(V[rows] * mu @ V.T, 0.0)
 
 
 def held_out_alignment(

@@ -2,7 +2,27 @@
 
 import numpy as np
 
+from mlnotes._checks import require_memory
 from mlnotes._typing import Array, Matrix
+
+DENSE_LIMIT = 3000
+_BLOCK_SIZE = 1500
+
+
+def blocks_of(X: Matrix, block_size: int | str | None) -> list[Array]:
+    """Split the rows as `WELL`'s ``block_size`` says, if memory allows."""
+    n = X.shape[0]
+    if block_size == "auto":
+        size = n if n <= DENSE_LIMIT else _BLOCK_SIZE
+    else:
+        size = min(n, int(block_size or n))
+    # Every block's eigenvectors, and the work space of one block.
+    require_memory(
+        8 * (n * size + 6 * size**2),
+        f"WELL on {n:,} rows, with {size:,} x {size:,} similarities,",
+        "Pass a smaller block_size.",
+    )
+    return split_rows(X, size)
 
 
 def split_rows(X: Matrix, block_size: int) -> list[Array]:

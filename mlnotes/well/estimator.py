@@ -1,6 +1,6 @@
 """WELL as a scikit-learn estimator."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +13,6 @@ from mlnotes._checks import (
     check_choice,
     check_count,
     check_weight,
-    require_memory,
 )
 from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._labels import with_unused_labels
@@ -21,16 +20,13 @@ from mlnotes._typing import Array, Matrix, MatrixLike
 from mlnotes.optim import solve_box_qp
 from mlnotes.regression.kernels import rbf_times, squared_distances
 from mlnotes.well import alignment, solver
-from mlnotes.well.blocks import split_rows
+from mlnotes.well.blocks import DENSE_LIMIT, blocks_of
 from mlnotes.well.similarity import (
     DEFAULT_PULL,
     check_similarity,
     rbf_similarity,
     width_for_pull,
 )
-
-_DENSE_LIMIT = 3000
-_BLOCK_SIZE = 1500
 
 
 class WELL(Completer):
@@ -43,7 +39,7 @@ class WELL(Completer):
 
     by relaxing f to ``[0, 1]^n`` and rounding at the best threshold. K is a
     similarity between rows, first aligned to y. At most 10,000 labels may be
-    in use.
+    in use. The settings are fixed, as in the paper; `WELLCV` chooses them.
 
     Parameters
     ----------
@@ -84,8 +80,12 @@ class WELL(Completer):
     ----------
     transduction_ : ndarray of shape (n, c)
         The completed 0/1 matrix. It holds every observed label.
+    relaxed_ : ndarray of shape (n, c)
+        The relaxed f, between 0 and 1. Most of it is exactly 0.
     scores_ : ndarray of shape (n, c)
-        The relaxed f. It ranks the rows for a label; it is no probability.
+        f where it is positive, and elsewhere minus the KKT multiplier of
+        ``f >= 0``, which is -1 for a row that nothing pulls up. It ranks the
+        entries; it is no probability.
     width_ : float or None
         The width used; None for a precomputed similarity.
     gamma_ : float
@@ -140,13 +140,14 @@ class WELL(Completer):
         absent = self._known_absent(y, used)
         if self.similarity == "precomputed":
             check_similarity(X)
-        blocks = self._split(X)
+        blocks = blocks_of(X, self.block_size)
         self.n_blocks_ = len(blocks)
         self.width_ = self._choose_width(X, blocks)
         self._rows = X.copy() if self.similarity == "rbf" else None
 
         c = self._n_labels
-        self.scores_ = with_unused_labels(np.zeros(Y.shape), used, c)
+        self.relaxed_ = with_unused_labels(np.zeros(Y.shape), used, c)
+        self.scores_ = self.relaxed_ - 1
         self.transduction_ = np.zeros(self.scores_.shape, dtype=int)
         solve = self._box_solver()
         for_each_label = tqdm(
@@ -159,16 +160,19 @@ class WELL(Completer):
         for K, k, column, no in zip(
             for_each_label, used, Y.T, absent.T, strict=True
         ):
-            self.scores_[:, k], self.transduction_[:, k] = (
-                solver.complete_label(
-                    column, K, blocks, self.alpha, self.beta, solve, no
-                )
+            (
+                self.relaxed_[:, k],
+                self.scores_[:, k],
+                self.transduction_[:, k],
+            ) = solver.complete_label(
+                column, K, blocks, self.alpha, self.beta, solve, no
             )
         self._votes = None
         if absent.any() or self._kept is not None:
             self._votes = 2.0 * self.transduction_ - 1
             self._votes[:, used] *= _vote_weights(Y, absent)
-        return self._finish(given, y)
+        self.relaxed_ = self._finish(given, y).scores_.clip(0)
+        return self
 
     def decision_function(self, X: MatrixLike) -> Array:
         """Score new rows: how much giving each label lowers the objective.
@@ -181,10 +185,11 @@ class WELL(Completer):
         return 2 * self.alpha * self._similarity_times(X, votes) - 1
 
     def _scores_of_new_rows(self, X: MatrixLike) -> Array:
-        """The best relaxed f of each new row, with the others' held fixed."""
-        f = np.column_stack([self.scores_, np.ones(len(self.scores_))])
+        """The scores of each new row's best f, with the others held fixed."""
+        f = np.column_stack([self.relaxed_, np.ones(len(self.relaxed_))])
         sums = 4 * self.alpha * self._similarity_times(self._new_rows(X), f)
-        return (sums[:, :-1] - 1).clip(0) / sums[:, -1:].clip(1)
+        slope = sums[:, :-1] - 1
+        return np.where(slope > 0, slope / sums[:, -1:].clip(1), slope)
 
     def _similarity_times(self, X: Matrix, weights: Array) -> Array:
         if self.width_ is None:
@@ -212,26 +217,12 @@ class WELL(Completer):
             self.qp_solver, "qp_solver", ["auto", "active_set", "cvxpy"]
         )
 
-    def _split(self, X: Matrix) -> list[Array]:
-        n = X.shape[0]
-        if self.block_size == "auto":
-            size = n if n <= _DENSE_LIMIT else _BLOCK_SIZE
-        else:
-            size = min(n, int(self.block_size or n))
-        # Every block's eigenvectors, and the work space of one block.
-        require_memory(
-            8 * (n * size + 6 * size**2),
-            f"WELL on {n:,} rows, with {size:,} x {size:,} similarities,",
-            "Pass a smaller block_size.",
-        )
-        return split_rows(X, size)
-
     def _choose_width(self, X: Matrix, blocks: list[Array]) -> float | None:
         if self.similarity == "precomputed":
             return None
         if self.width != "auto":
             return float(self.width)
-        step = -(-X.shape[0] // _DENSE_LIMIT)
+        step = -(-X.shape[0] // DENSE_LIMIT)
         size = max(map(len, blocks))
         # Padding is at distance zero, so the scaled degree omits it.
         sample = [
@@ -252,13 +243,13 @@ class WELL(Completer):
 
     def _label_similarities(
         self, X: Matrix, Y: Array, blocks: list[Array]
-    ) -> Iterator[Iterator[Array | None]]:
+    ) -> Iterator[Iterable[solver.Similarity]]:
         """Settle gamma, and return the blocks of each label's similarity."""
         bases = (self._base_similarity(X, rows) for rows in blocks)
         if self.gamma == np.inf:
             self.gamma_ = np.inf
-            shared = list(bases)
-            return (iter(shared) for _ in Y.T)
+            shared = [K.__getitem__ for K in bases]
+            return (shared for _ in Y.T)
         spectra = [alignment.spectrum(K) for K in bases]
         if self.gamma == "cv":
             groups = groups_of_equal_rows(X)
