@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     )
     from mlnotes.completion.estimator import LabelCompleter
     from mlnotes.lrc import MLLRC, MLLRCCV
-    from mlnotes.well import WELL
+    from mlnotes.well import WELL, WELLCV
 
 __version__ = "0.3.0"
 
@@ -29,6 +29,7 @@ __all__ = [
     "MLLRC",
     "MLLRCCV",
     "WELL",
+    "WELLCV",
     "LabelCompleter",
     "baselines",
     "datasets",
@@ -43,6 +44,7 @@ _HOMES = {
     "MLLRC": "lrc",
     "MLLRCCV": "lrc",
     "WELL": "well",
+    "WELLCV": "well",
     "LabelCompleter": "completion.estimator",
 }
 

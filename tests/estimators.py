@@ -2,11 +2,11 @@
 
 import pytest
 
-from mlnotes import MLLRC, MLLRCCV, WELL, LabelCompleter, baselines
+from mlnotes import MLLRC, MLLRCCV, WELL, WELLCV, LabelCompleter, baselines
 
-KINDS = [MLLRC, MLLRCCV, WELL, LabelCompleter]
+KINDS = [MLLRC, MLLRCCV, WELL, WELLCV, LabelCompleter]
 KINDS += [getattr(baselines, name) for name in baselines.__all__]
-COMPLETERS = [WELL, LabelCompleter] + [
+COMPLETERS = [WELL, WELLCV, LabelCompleter] + [
     getattr(baselines, name)
     for name in (
         *("BiasedSVM", "DoNothing", "EASE", "ElkanNoto", "IterativeSVM"),

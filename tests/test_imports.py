@@ -22,7 +22,8 @@ METHODS = {"baselines", "completion", "lrc", "well"}
 # What each part may import, besides itself and the plumbing.
 ALLOWED = {
     **dict.fromkeys([*PLUMBING, "masks", "metrics", "plots", "splits"], set()),
-    **dict.fromkeys(["datasets", "features", "optim"], set()),
+    **dict.fromkeys(["datasets", "optim"], set()),
+    "features": {"regression"},
     "regression": {"optim"},
     "_base": {"metrics"},
     **dict.fromkeys(METHODS, FOR_METHODS),

@@ -12,7 +12,8 @@ from mlnotes._base import MultiLabelClassifier
 from mlnotes._checks import check_count, check_weight, require_memory
 from mlnotes._duplicates import group_folds, groups_of_equal_rows
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
-from mlnotes.features.scaling import Scaler, typical_length
+from mlnotes.features.scaling import typical_length
+from mlnotes.features.scaling_cv import ScalerCV
 from mlnotes.optim import Result
 from mlnotes.regression.one_vs_all import Loss, solve_one_vs_all
 from mlnotes.regression.tuning import squared_error
@@ -53,7 +54,7 @@ class SelfTuningClassifier(MultiLabelClassifier):
         (n, d), c = X.shape, Y.shape[1]
         what = f"{type(self).__name__} on {n:,} x {d:,} features, {c:,} labels"
         require_memory(8 * 12 * c * (n + d + c), what)
-        self._scaler = Scaler().fit(X) if self.scale else None
+        self._scaler = ScalerCV().fit(X, Y) if self.scale else None
         self._length = 1.0
         if self.scale:
             self._length = typical_length(self._scaled(X))

@@ -1,6 +1,6 @@
 """Scale raw features column by column, by what each one holds."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -19,6 +19,7 @@ _MOSTLY_ZERO = 0.25
 _TYPICAL_COUNT = 3.0
 # A narrower result is returned as a dense array.
 _FEWEST_SPARSE_COLUMNS = 100
+_DENSE = ("standard", "common")
 
 
 def mean_and_deviation(X: Array) -> tuple[Array, Array]:
@@ -50,16 +51,18 @@ class Scaler:
 
     Parameters
     ----------
-    kind : {"auto", "standard", "tf-idf"}
+    kind : {"auto", "standard", "common", "tf-idf"}
         Treat all columns alike, as a paper's protocol may require.
+        ``"common"`` centres them and divides all by one number, so that they
+        keep their relative sizes, as those of an embedding should.
     limit : float
         Standardised values are cut off here.
 
     Attributes
     ----------
-    kind_ : {"standard", "tf-idf", "max-abs"}
-        What was done to most of the columns that are not measurements, or
-        ``"standard"`` if all were standardised.
+    kind_ : {"standard", "common", "tf-idf", "max-abs"}
+        What was done to all the columns, or else to most of those that are
+        not measurements.
 
     Examples
     --------
@@ -74,12 +77,12 @@ class Scaler:
     ) -> None:
         self.kind, self.limit = kind, limit
 
-    def fit(self, X: Matrix, y: object = None) -> Self:
+    def fit(self, X: Matrix, y: Any = None) -> Self:
         """Learn each column's scale from X, dense or sparse."""
         n, d = X.shape
         mostly_zero = 0 < (X != 0).sum() <= _MOSTLY_ZERO * n * d
-        if self.kind == "standard" or self.kind == "auto" and not mostly_zero:
-            self.kind_ = "standard"
+        if self.kind in _DENSE or self.kind == "auto" and not mostly_zero:
+            self.kind_ = "standard" if self.kind == "auto" else self.kind
             self._mean, self._scale = mean_and_deviation(_dense(X))
             return self
         X = _canonical(X)
@@ -110,6 +113,8 @@ class Scaler:
         """Return the scaled rows: CSR if they are wide and mostly zero."""
         if self.kind_ == "standard":
             return self._standardised(X)
+        if self.kind_ == "common":
+            return self._standardised(X) * _relative_sizes(self._scale)
         X = _canonical(X)
         scaled = self._sparse_part(X) * self._sparse_weight
         if self._measured.any():
@@ -120,9 +125,9 @@ class Scaler:
         wide = X.shape[1] >= _FEWEST_SPARSE_COLUMNS
         return scaled if wide else scaled.toarray()
 
-    def fit_transform(self, X: Matrix, y: object = None) -> Matrix:
+    def fit_transform(self, X: Matrix, y: Any = None) -> Matrix:
         """Learn the scales from X, and return its scaled rows."""
-        return self.fit(X).transform(X)
+        return self.fit(X, y).transform(X)
 
     def _standardised(self, X: Matrix) -> Array:
         X = _dense(X) - self._mean
@@ -134,6 +139,15 @@ class Scaler:
         damped = np.sign(X.data) * np.log1p(abs(X.data))
         counts = normalize(_with_values(X, is_count * damped * weights))
         return counts + _with_values(X, ~is_count * X.data * weights)
+
+
+def _relative_sizes(deviations: Array) -> Array:
+    """Scaled to a mean square of 1; 0 for a constant column."""
+    sizes = np.nan_to_num(deviations, posinf=0)
+    if not sizes.any():
+        return sizes
+    sizes /= sizes.max()
+    return sizes / np.sqrt(np.mean(sizes[sizes > 0] ** 2))
 
 
 def _column_kinds(X: Matrix, filled: Array) -> tuple[Array, Array]:
