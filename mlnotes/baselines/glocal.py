@@ -8,14 +8,14 @@ rows. There is no published table that this was checked against.
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd, row_norms
+from sklearn.utils.extmath import randomized_svd, row_norms, safe_sparse_dot
 
 from mlnotes._checks import check_count, check_weight, require_memory
 from mlnotes._typing import Array, Matrix, Seed
@@ -23,6 +23,7 @@ from mlnotes.baselines._self_tuning import SelfTuningClassifier
 from mlnotes.optim.conjugate_gradients import conjugate_gradients
 from mlnotes.optim.result import Result, finish, has_settled
 from mlnotes.regression.one_vs_all import with_ones
+from mlnotes.regression.ridge import solve_ridge
 from mlnotes.regression.threshold import known_entries_threshold
 
 
@@ -52,26 +53,26 @@ class Problem:
         self.X, self.J, self.Y = X, 1.0 * ~np.isnan(Y), np.nan_to_num(Y)
         self.penalty, self.coupling, overall, local = weights
         member = groups == np.arange(groups.max() + 1)[:, None]
-        # What row i weighs in group g's term: globally, and if in it, locally.
-        self.row_weights = overall * member.mean(axis=1, keepdims=True)
-        self.row_weights = self.row_weights + local * member
+        self.members = [np.flatnonzero(rows) for rows in member]
+        self.overall, self.local = overall * member.mean(axis=1), local
+        self.precondition = _ridge_inverse(X, self.penalty / self.coupling)
 
     def objective(self, factors: Factors) -> float:
         """The value at these factors."""
         U, V, W, Z = factors
         latent = self.X @ W
-        roughness = np.sum((latent @ (U.T @ Z)) ** 2, axis=2)
+        laplacians = U.T @ Z @ (Z.mT @ U)
         return float(
             np.sum((self.J * (V @ U.T - self.Y)) ** 2)
             + self.coupling * np.sum((V - latent) ** 2)
             + self.penalty * sum(np.sum(A**2) for A in (U, V, W))
-            + np.vdot(self.row_weights, roughness)
+            + np.vdot(self.moments(latent), laplacians)
         )
 
-    def moments(self, W: Array) -> Array:
+    def moments(self, latent: Array) -> Array:
         """For each group, the weighted second moments of the rows of XW."""
-        latent = self.X @ W
-        return (latent.T * self.row_weights[:, None]) @ latent
+        own = np.array([latent[i].T @ latent[i] for i in self.members])
+        return self.overall[:, None, None] * own.sum(axis=0) + self.local * own
 
     def system(
         self, name: str, factors: Factors
@@ -85,7 +86,7 @@ class Problem:
                 self.Y @ U + coupling * (X @ W),
             )
         if name == "U":
-            moments = self.moments(W)
+            moments = self.moments(X @ W)
             return (
                 lambda U: (
                     (J * (V @ U.T)).T @ V
@@ -94,12 +95,15 @@ class Problem:
                 ),
                 self.Y.T @ V,
             )
-        laplacians, weights = U.T @ Z @ (Z.mT @ U), self.row_weights[..., None]
+        laplacians = U.T @ Z @ (Z.mT @ U)
+        shared = np.tensordot(self.overall, laplacians, 1)
+        shared += coupling * np.eye(len(shared))
 
         def times(W: Array) -> Array:
             latent = X @ W
-            rough = np.sum(weights * (latent @ laplacians), axis=0)
-            return X.T @ (coupling * latent + rough) + penalty * W
+            for rows, own in zip(self.members, laplacians, strict=True):
+                latent[rows] = latent[rows] @ (shared + self.local * own)
+            return X.T @ latent + penalty * W
 
         return times, coupling * (X.T @ V)
 
@@ -110,21 +114,57 @@ def update_factor(
     """Move U, V or W towards its best value, by conjugate gradients."""
     (times, target), A = problem.system(name, factors), getattr(factors, name)
     step, _ = conjugate_gradients(
-        times, target - times(A), tol=tol, max_iter=200, axis=None
+        times,
+        target - times(A),
+        precondition=problem.precondition if name == "W" else np.copy,
+        tol=tol,
+        max_iter=200,
+        axis=None,
     )
     return factors._replace(**{name: A + step})
 
 
 def update_laplacians(problem: Problem, factors: Factors) -> Factors:
     """Take projected gradient steps in each Z; none raises the objective."""
-    U, Z = factors.U, factors.Z.copy()
-    for g, moments in enumerate(problem.moments(factors.W)):
-        # The term is tr(Z'AZ), with A = U moments U'.
-        largest = np.linalg.eigvals(moments @ (U.T @ U)).real.max()
-        for _ in range(5 if largest > 1e-100 else 0):
-            moved = Z[g] - U @ (moments @ (U.T @ Z[g])) / (1.01 * largest)
-            Z[g] = np.where(moved.any(axis=1)[:, None], normalize(moved), Z[g])
+    U, _, W, Z = factors
+    # Group g's term is tr(Z'AZ), with A = U moments[g] U'.
+    moments = problem.moments(problem.X @ W)
+    largest = np.linalg.eigvals(moments @ (U.T @ U)).real.max(axis=1)
+    steps = moments / (1.01 * largest.clip(1e-100))[:, None, None]
+    for _ in range(5):
+        moved = Z - U @ (steps @ (U.T @ Z))
+        lengths = np.linalg.norm(moved, axis=2, keepdims=True)
+        Z = np.divide(moved, lengths, out=Z.copy(), where=lengths > 0)
     return factors._replace(Z=Z)
+
+
+def rebalance(problem: Problem, factors: Factors) -> Factors:
+    """Take the best of the factors ``U inv(A)'``, ``VA`` and ``WA``.
+
+    They give the same fit and scores, so single updates creep along them. What
+    changes is ``tr(A'MA) + tr(N inv(AA'))``, which is least if ``AA'`` solves
+    ``PMP = N``.
+    """
+    U, V, W, Z = factors
+    R, penalty = V - problem.X @ W, problem.penalty
+    M = problem.coupling * R.T @ R + penalty * (V.T @ V + W.T @ W)
+    N = penalty * U.T @ U
+    # Where a latent label has died out, both are singular and A stays I.
+    floor = 1e-6 * (np.trace(M + N) or 1) * np.eye(len(M))
+    root = np.linalg.cholesky(M + floor)
+    values, E = np.linalg.eigh(root.T @ (N + floor) @ root)
+    left, sizes, _ = np.linalg.svd(np.linalg.solve(root.T, E * values**0.25))
+    A = left * sizes @ left.T  # the symmetric one, which moves them least
+    return Factors(np.linalg.solve(A, U.T).T, V @ A, W @ A, Z)
+
+
+def _ridge_inverse(X: Matrix, penalty: float) -> Callable[[Array], Array]:
+    """Multiply by the inverse of ``X'X + penalty I``, or of its diagonal."""
+    sizes = row_norms(X.T, squared=True)
+    if X.shape[1] ** 2 > 4 * X.size:  # it would cost more than X'X does
+        return partial(np.multiply, 1 / (sizes + penalty)[:, None])
+    xx = safe_sparse_dot(X.T, X, dense_output=True)
+    return solve_ridge(xx, penalty, np.eye(len(xx)), sizes)[0].dot
 
 
 def solve_glocal(
@@ -141,7 +181,7 @@ def solve_glocal(
     objective by less than ``tol``, relatively. ``solution`` is a `Factors`.
     """
     check_count(rank, "rank")
-    (n, c), groups = problem.Y.shape, len(problem.row_weights)
+    (n, c), groups = problem.Y.shape, len(problem.members)
     rank = min(rank, n, c)
     left, sigma, right = randomized_svd(problem.Y, rank, random_state=0)
     Z = np.random.default_rng(random_state).normal(size=(groups, c, rank))
@@ -152,12 +192,22 @@ def solve_glocal(
         Z / np.linalg.norm(Z, axis=2, keepdims=True),
     )
     history: list[float] = []
-    done = False
+    done, last, streak = False, factors, 0
     while not done and len(history) < max_iter:
+        # Nesterov's momentum, restarted whenever the objective would rise.
+        share = streak / (streak + 3)
+        pairs = zip(factors, last, strict=True)
+        U, V, W, Z = (A + share * (A - B) for A, B in pairs)
+        new = Factors(U, V, W, Z / np.linalg.norm(Z, axis=2, keepdims=True))
         for name in "WVU":
-            factors = update_factor(problem, name, factors)
-        factors = update_laplacians(problem, factors)
-        history.append(problem.objective(factors))
+            new = update_factor(problem, name, new)
+        new = rebalance(problem, update_laplacians(problem, new))
+        value = problem.objective(new)
+        if streak and value > history[-1]:
+            streak = 0
+            continue
+        last, factors, streak = factors, new, streak + 1
+        history.append(value)
         done = has_settled(history, tol)
     return finish("GLOCAL", factors, history, len(history), done)
 

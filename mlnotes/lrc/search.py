@@ -22,6 +22,7 @@ from mlnotes.regression.tuning import (
     Candidate,
     best_penalty,
     best_rbf,
+    kernel_path,
     linear_path,
     squared_error,
 )
@@ -73,6 +74,19 @@ def on_more_rows(
     penalty = max(candidate.penalty, 1e-6 * len(Y))
     path = CholeskyPath(K, Y)
     return candidate._replace(penalty=penalty, path=path, groups=groups)
+
+
+def on_all_labels(candidate: Candidate, X: Matrix, Y: Array) -> Candidate:
+    """Carry a kernel that was chosen on some labels over to them all.
+
+    It keeps its loss, by which the kernels are compared.
+    """
+    if candidate.path.Y.shape == Y.shape:
+        return candidate
+    if candidate.width is None:
+        return candidate._replace(path=linear_path(X, Y))
+    K = rbf(squared_distances(X), candidate.width)
+    return candidate._replace(path=kernel_path(K, Y))
 
 
 def choose_weights(candidate: Candidate, n: int) -> Setting:

@@ -14,17 +14,20 @@ from mlnotes._checks import (
     check_choice,
     check_count,
     check_share,
-    require_memory,
 )
 from mlnotes._duplicates import groups_of_equal_rows, rows_of
 from mlnotes._labels import as_labels, as_observed_csr, has_unknown, in_order
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
-from mlnotes.features.scaling import Scaler
+from mlnotes.features.scaling_cv import ScalerCV
 from mlnotes.lrc import search
 from mlnotes.lrc.estimator import MLLRC
 from mlnotes.lrc.search import Setting
-from mlnotes.regression.nystroem import MOST_LANDMARKS, Nystroem
-from mlnotes.regression.tuning import Candidate, search_rows
+from mlnotes.regression.nystroem import (
+    MOST_EXACT_ROWS,
+    MOST_LANDMARKS,
+    Nystroem,
+)
+from mlnotes.regression.tuning import Candidate, search_labels, search_rows
 
 _VALIDATION_ROWS = 2000
 _MOST_ROWS_TO_COMPARE = 50_000
@@ -41,8 +44,8 @@ class MLLRCCV(MultiLabelClassifier):
     are chosen on at most 2,500 rows. Copies of a row are left out with it.
 
     Unknown entries (NaN) are left out of the loss, as in `MLLRC`, and of the
-    criterion. Each label then has its own leave-one-out, so with many labels
-    all settings are chosen on a smaller sample.
+    criterion. Each label then has its own leave-one-out, so the kernel is
+    chosen on the 20 commonest, and with many labels the sample is smaller.
 
     Parameters
     ----------
@@ -69,13 +72,14 @@ class MLLRCCV(MultiLabelClassifier):
         Its width, on the scaled features.
     lambda1_, lambda2_, lambda3_ : float
         The chosen weights.
-    scaling_ : {"standard", "tf-idf", "max-abs"}
-        How the features were scaled. All are standardised, and cut off at
-        five deviations, unless three quarters of X are zeros. Then each
-        column goes by what it holds: counts and dummies get tf-idf weights,
-        other sparse values are divided by their largest, and a measurement
-        such as a price is standardised. This names the commoner of the first
-        two.
+    scaling_ : {"standard", "common", "tf-idf", "max-abs"}
+        How the features were scaled. Dense columns are standardised, or
+        given one common scale if that predicts left-out labels better, as it
+        does for embeddings; both cut off at five deviations. If three
+        quarters of X are zeros, each column goes by what it holds: counts and
+        dummies get tf-idf weights, other sparse values are divided by their
+        largest, and a measurement such as a price is standardised. This then
+        names the commoner of the first two.
     correlation_ : ndarray of shape (c, c)
         The matrix S.
     model_ : MLLRC
@@ -97,7 +101,7 @@ class MLLRCCV(MultiLabelClassifier):
         self,
         *,
         kernel: str = "auto",
-        max_exact_rows: int = 6000,
+        max_exact_rows: int = MOST_EXACT_ROWS,
         random_state: Seed = 0,
         verbose: bool = False,
         keep_rate: float = 1.0,
@@ -119,8 +123,8 @@ class MLLRCCV(MultiLabelClassifier):
             every_label = every_label[self._kept]
         if len(Y) < 2:
             raise ValueError("Tuning needs at least 2 rows, got 1 sample.")
-        self._scaler, groups = Scaler(), groups_of_equal_rows(X)
-        X = self._scaler.fit_transform(X)
+        self._scaler, groups = ScalerCV(), groups_of_equal_rows(X)
+        X = self._scaler.fit_transform(X, Y)
         rng = np.random.default_rng(self.random_state)
         shuffled = rng.permutation(len(Y))
         sample = np.sort(shuffled[: min(search_rows(Y), self.max_exact_rows)])
@@ -166,10 +170,15 @@ class MLLRCCV(MultiLabelClassifier):
     def _kernels(
         self, X: Matrix, Y: Array, groups: Array
     ) -> Iterator[Candidate]:
+        some = Y[:, search_labels(Y)]
         if self.kernel != "rbf":
-            yield search.best_linear(X, Y, groups)
+            yield search.on_all_labels(
+                search.best_linear(X, some, groups), X, Y
+            )
         if self.kernel != "linear":
-            yield search.best_gaussian(X, Y, groups)
+            yield search.on_all_labels(
+                search.best_gaussian(X, some, groups), X, Y
+            )
 
     def _validate(
         self,
@@ -213,11 +222,7 @@ class MLLRCCV(MultiLabelClassifier):
         self._nystroem, self.model_ = nystroem, self._model(weights)
         blocks = row_blocks(X.shape[0], MOST_LANDMARKS, _BLOCK_ENTRIES)
         if has_unknown(Y):  # running sums cannot leave them out
-            what = f"A kernel on {X.shape[0]:,} rows with unknown entries"
-            advice = 'Use kernel="linear".'
-            require_memory(8 * 3 * X.shape[0] * size, what, advice)
-            features = np.vstack([nystroem.transform(X[i]) for i in blocks])
-            self.model_.fit(features, Y)
+            self.model_.fit(nystroem.transform_all(X), Y)
             return
         for rows in blocks:
             self.model_.partial_fit(nystroem.transform(X[rows]), Y[rows])

@@ -179,9 +179,10 @@ class KnownEntriesPath:
             X = self.A - self.A[rows].mean(axis=0)
             squares, V = principal_axes(X[rows])
             return squares, X @ V
-        K = self.A[:, rows]
-        K = K - K[rows].mean(axis=0)
-        K -= K.mean(axis=1, keepdims=True)
+        K = self.A[rows]  # transposed, since rows are faster to gather
+        K -= K[:, rows].mean(axis=1, keepdims=True)
+        K -= K.mean(axis=0)
         # Single precision halves the time, and is ample for a choice.
-        squares, U = eigenbasis(K[rows].astype(np.float32), 1e-5 * self.unit)
-        return squares, K @ U / np.sqrt(squares)
+        K = K.astype(np.float32)
+        squares, U = eigenbasis(K[:, rows], 1e-5 * self.unit)
+        return squares, K.T @ U.astype(np.float32) / np.sqrt(squares)

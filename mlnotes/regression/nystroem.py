@@ -3,11 +3,12 @@
 import numpy as np
 
 from mlnotes._blocks import row_blocks
+from mlnotes._checks import require_memory
 from mlnotes._typing import Array, Matrix
 from mlnotes.regression.eigenbasis import eigenbasis
 from mlnotes.regression.kernels import rbf, squared_distances
 
-MOST_LANDMARKS = 2000
+MOST_EXACT_ROWS, MOST_LANDMARKS = 6000, 2000
 # Smaller directions carry no signal, and would magnify rounding.
 _LEAST_EIGENVALUE = 1e-4
 
@@ -30,6 +31,13 @@ class Nystroem:
     def transform(self, X: Matrix) -> Array:
         """Return the features of some rows."""
         return self.from_distances(squared_distances(X, self.landmarks))
+
+    def transform_all(self, X: Matrix) -> Array:
+        """The same for many rows, if they fit in memory with two copies."""
+        n, m = X.shape[0], len(self.rotation)
+        what = f"A kernel on {n:,} rows with unknown entries"
+        require_memory(8 * 3 * n * m, what, "Use a linear model.")
+        return np.vstack([self.transform(X[i]) for i in row_blocks(n, m)])
 
     def from_distances(self, squared: Array) -> Array:
         """The same, given their squared distances to the landmarks."""

@@ -17,6 +17,8 @@ from mlnotes.regression.leave_one_out import (
 
 # The most rows on which a width is chosen: each try costs their cube.
 SEARCH_ROWS = 2500
+# With unknown entries each label costs that again, so only so many count.
+SEARCH_LABELS = 20
 
 # A function of the labels and the scores. Lower is better; later entries
 # settle ties.
@@ -31,6 +33,15 @@ class Candidate(NamedTuple):
     penalty: float
     path: RidgePath | CholeskyPath | KnownEntriesPath
     groups: Array  # of equal rows, which are left out together
+
+
+def search_labels(Y: Array) -> Array:
+    """The columns on which to choose a kernel: all, or the commonest."""
+    known = ~np.isnan(Y)
+    if known.all() or len(list(patterns(known))) <= SEARCH_LABELS:
+        return np.arange(Y.shape[1])
+    commonest = np.argsort(-np.nansum(Y, axis=0), kind="stable")
+    return np.sort(commonest[:SEARCH_LABELS])
 
 
 def search_rows(Y: Array, features: int | None = None) -> int:

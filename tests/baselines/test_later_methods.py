@@ -322,3 +322,20 @@ def test_the_search_beats_both_ends_of_its_path(yeast):
         return metrics.ranking_loss(yeast.Y[400:], scores)
 
     assert loss("auto") < min(loss(0.1), loss(100)) - 0.01
+
+
+def test_rebalancing_glocal_keeps_the_scores_and_is_best(glocal_case):
+    problem, _, factors = glocal_case
+    best = glocal.rebalance(problem, factors)
+    assert_allclose(best.W @ best.U.T, factors.W @ factors.U.T)
+
+    def slope(U, V, W, Z):
+        def objective(flat):
+            A = flat.reshape(2, 2)
+            moved = glocal.Factors(U @ np.linalg.inv(A).T, V @ A, W @ A, Z)
+            return problem.objective(moved)
+
+        return abs(approx_fprime(np.eye(2).ravel(), objective)).max()
+
+    assert problem.objective(best) < problem.objective(factors)
+    assert slope(*best) < 1e-3 * slope(*factors)
