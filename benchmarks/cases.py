@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from mlnotes import datasets
 from mlnotes._typing import Array, Matrix
 from mlnotes.masks import MASKS
@@ -15,6 +17,8 @@ SEEDS = (0, 1, 2)
 DEVELOPMENT = ["yeast", "enron", "emotions", "tmc2007_500", "cal500"]
 # No constant was chosen by looking at these.
 HELD_OUT = ["medical", "scene", "image", "flags", "corel5k"]
+HISTORIES = ["emoji-history", "lucide-history", "mdi-history"]
+HELD_OUT_HISTORY = "fontawesome-history"
 
 
 def _with_features(name: str) -> Callable[[Matrix, Array, int], Array]:
@@ -49,6 +53,13 @@ def load(name: str) -> tuple[Matrix, Array]:
     if hasattr(X, "isna"):
         X = datasets.TableFeatures().fit_transform(X)
     return X, Y[:, Y.any(axis=0)]
+
+
+@cache
+def history(name: str) -> tuple[Matrix, Array, Array]:
+    """The features, the old tags, and those with the later ones added."""
+    data = datasets.load(name)
+    return data.X, data.Y, np.maximum(data.Y, data.Y_later)
 
 
 def _flags() -> Path:

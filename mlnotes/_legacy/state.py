@@ -23,9 +23,12 @@ def upgrade(estimator: Any) -> None:
         estimator._used = np.arange(estimator._n_labels)
     if hasattr(estimator, "_recipe"):
         _upgrade_completer(vars(estimator))
-    amount = getattr(getattr(estimator, "_model", None), "amount", None)
-    if hasattr(amount, "habit"):
-        _upgrade_amount(vars(amount))
+    if hasattr(estimator, "n_blocks_"):  # WELL's scores were the relaxed f
+        vars(estimator).setdefault("relaxed_", estimator.scores_)
+    model: Any = getattr(estimator, "_model", None)
+    if hasattr(getattr(model, "amount", None), "habit"):
+        _upgrade_amount(vars(model.amount))
+        _upgrade_ranking(vars(model))
 
 
 def _upgrade_amount(state: dict[str, Any]) -> None:
@@ -36,6 +39,22 @@ def _upgrade_amount(state: dict[str, Any]) -> None:
     habit, old = state.pop("habit"), state["untagged"]
     state["mechanism"] = mechanisms.get(habit, mechanisms["independent"])()
     state["untagged"] = kinds[old.kind](old.factors, old.certainty)
+
+
+def _upgrade_ranking(state: dict[str, Any]) -> None:
+    """Fold release 0.2.0's further table and scales into today's weights."""
+    tables, weights = state["tables"], state["weights"]
+    low_rank = vars(tables).pop("low_rank")
+    tables.pairs = weights[3] * tables.pairs + weights[4] * low_rank
+    state["weights"] = np.r_[weights[:3], 1, weights[5]].astype(np.float32)
+    stack = state["stack"]
+    names = stack.weights[2 + 2 * len(stack.regressions) :].reshape(-1, 3)
+    names *= np.array([4, 1, 0.5], dtype=np.float32)
+    state["familiarity"] = _all_familiar
+
+
+def _all_familiar(items: Any) -> np.ndarray:
+    return np.ones(items.views[0].shape[0])
 
 
 def _upgrade_completer(state: dict[str, Any]) -> None:

@@ -9,12 +9,12 @@ from mlnotes._blocks import row_blocks
 from mlnotes._typing import Array, Matrix
 from mlnotes.completion.arguments import Assumptions
 from mlnotes.completion.empty_rows import (
+    BACKLOG_MARGIN,
     KINDS,
     Backlog,
     HiddenLabels,
     Lost,
     loss_explains,
-    stand_together,
 )
 from mlnotes.completion.evidence import Evidence
 from mlnotes.completion.hidden_counts import Counts
@@ -22,6 +22,11 @@ from mlnotes.completion.mechanisms import EPSILON, Mechanism
 from mlnotes.completion.probabilities import as_probability, label_factors
 from mlnotes.completion.ranking.cooccurrence import PSEUDO_COUNT
 from mlnotes.regression import keep_rate
+
+# People leave out labels that no mechanism explains, and the rest of the row
+# does not show which. So while a collection has a backlog, an entry of a
+# tagged row keeps at least this part of g.
+OVERLOOKED = 0.25
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Amount:
         The largest probability in a row that was looked at.
     untagged, unseen : Backlog
         For the rows without labels, and for new rows.
+    overlooked : float
+        `OVERLOOKED`, or 0 if there is no backlog or the amount is given.
     """
 
     mechanism: Mechanism
@@ -46,6 +53,7 @@ class Amount:
     certainty: float
     untagged: Backlog
     unseen: Backlog
+    overlooked: float = 0.0
 
     def probabilities(
         self, g: Array, Y: Matrix, q: Array, log_total: Array, entered: Array
@@ -63,6 +71,7 @@ class Amount:
         for rows in row_blocks(*g.shape):
             expected = hidden[rows, None] * q[rows] * self.by_label
             P[rows] = self.certainty * as_probability(expected)
+            np.maximum(P[rows], self.overlooked * g[rows], out=P[rows])
             self.untagged.overwrite(P[rows], g[rows], entered[rows] == 0)
         P[Y.nonzero()] = 1
         return P
@@ -85,19 +94,39 @@ def fit_amount(evidence: Evidence, assumed: Assumptions) -> Amount:
         total = evidence.Y.nnz * (1 / assumed.rate - 1)
         u, part = _odds_for(total, hidden, kind, guess * bound.certainty)
 
-    is_skilled = evidence.beats_frequency()
-    guessed = bound.certainty if is_skilled else keep_rate.LEAST_CERTAINTY
+    least = keep_rate.LEAST_CERTAINTY
+    guessed = bound.certainty if evidence.is_skilled else least
     certainty = 1.0 if assumed.fixes_amount else guessed
-    unseen = Backlog(Backlog.factors_for(hidden, certainty * u), 1.0)
+    # At its floor, the certainty is no sign that any label is missing.
+    proven = certainty * u if certainty > least else 0.0
+    unseen = Backlog(Backlog.factors_for(hidden, proven), 1.0)
     if kind is Lost:
         untagged = kind(part * kind.factors_for(hidden, u), certainty)
-    else:  # they lack labels at any keep rate, if the model beats guessing
-        is_trusted = is_skilled or assumed.untagged == "backlog"
-        untagged = kind(
-            part * unseen.factors, 1.0 if is_trusted else certainty
-        )
+    elif assumed.fixes_amount or assumed.untagged == "backlog":
+        untagged = kind(part * unseen.factors, 1.0)
+    else:
+        untagged = _presumed(kind, unseen.factors, evidence)
     scale = _label_scale(evidence.q, hidden, of_row, u)
-    return Amount(mechanism, count, scale, certainty, untagged, unseen)
+    is_unfinished = kind is Backlog and evidence.has_empty_rows
+    overlooked = OVERLOOKED * (is_unfinished and not assumed.fixes_amount)
+    return Amount(
+        mechanism, count, scale, certainty, untagged, unseen, overlooked
+    )
+
+
+def _presumed(
+    kind: type[Backlog], factors: Array, evidence: Evidence
+) -> Backlog:
+    """A backlog that nobody declared, of which only a share may be one.
+
+    It lacks labels at any keep rate, if the features beat guessing. The share
+    is rough, so it first cancels the guessed ``factors``, and lowers g itself
+    only by more than a margin.
+    """
+    share = evidence.backlog_share()
+    most = 1 if evidence.features_help else keep_rate.LEAST_CERTAINTY
+    certainty = min(BACKLOG_MARGIN * share, most)
+    return kind(np.maximum(share * factors, 1), certainty)
 
 
 def _hidden_labels(
@@ -118,12 +147,11 @@ def _hidden_labels(
 def _are_lost(
     evidence: Evidence, hidden: HiddenLabels, of_row: Array, u: float
 ) -> bool:
-    """Whether the empty rows are as few and as scattered as loss would be."""
+    """Whether the empty rows are as few as loss would leave."""
     share = of_row[evidence.shown == 1] / of_row.sum()
     in_singles = u * hidden.in_tagged.sum() * share
     n_empty, labels = int(np.sum(~evidence.tagged)), u * hidden.in_emptied
-    are_few = loss_explains(n_empty, labels, in_singles)
-    return are_few and not stand_together(evidence.tagged)
+    return loss_explains(n_empty, labels, in_singles)
 
 
 def _odds_for(

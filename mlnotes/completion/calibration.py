@@ -19,14 +19,7 @@ from mlnotes.completion.ranking.softmax import (
 from mlnotes.regression.keep_rate import FEWEST
 
 # The standard deviation of each correction to the log-odds, before any answer.
-SPREAD = {
-    "offset": 1.5,
-    "slope": 0.3,
-    "untagged": 1.5,
-    "labels shown": 0.7,
-    "frequency": 0.3,
-    "label": 0.5,
-}
+SPREAD = 0.7
 # Questions come from the best entries: so many for each observed label.
 DEPTH = 3
 _MOST_LABELS = 500
@@ -88,8 +81,26 @@ def questions(
         step = (depth / ranks[-1]) ** (1 / left)
         rank = max(round(ranks[-1] * step), ranks[-1] + 1)
         ranks.append(min(rank, depth - left + 1))
-    rows, labels = np.unravel_index(best[np.array(ranks) - 1], scores.shape)
+    places = _spread(best // scores.shape[1], np.array(ranks) - 1)
+    rows, labels = np.unravel_index(best[places], scores.shape)
     return rows, labels
+
+
+def _spread(items: Array, places: Array) -> Array:
+    """Move each place in a list to the nearest of an item asked about least.
+
+    Examples
+    --------
+    >>> _spread(np.array([7, 7, 7, 3, 3, 5]), np.array([0, 1, 2, 4]))
+    array([0, 3, 4, 5])
+    """
+    asked, chosen = np.zeros(len(items)), []
+    for place in places:
+        free = np.flatnonzero(asked == asked.min())
+        chosen.append(free[np.argmin(abs(free - place))])
+        asked[items == items[chosen[-1]]] += 1
+        asked[chosen[-1]] = np.inf
+    return np.sort(chosen)
 
 
 class Calibration:
@@ -128,8 +139,7 @@ class Calibration:
 
         inputs = self._inputs(z, shown, labels)
         k = inputs.shape[1]
-        spread = np.array([*SPREAD.values()])
-        spread = np.r_[self.is_fair * spread[:k], np.full(len(own), spread[k])]
+        spread = SPREAD * np.r_[np.full(k, self.is_fair), np.ones(len(own))]
         # In these units the penalty of `fit_logistic` is the prior.
         units = spread * np.sqrt(REGULARISATION)
         A = units * np.column_stack([inputs, labels[:, None] == own])
@@ -157,12 +167,13 @@ class Calibration:
         An entry is lowered as far as the answers suggest, but raised by one
         standard deviation less: a wrong addition is worse than a missed one.
         """
-        C, own, k = self.covariance, self.own, len(SPREAD) - 1
+        C, own = self.covariance, self.own
         for rows in row_blocks(*P.shape):
             block = P[rows]
             i, j = np.nonzero((block > 0) & (block < 1))
             z, m = _log_odds(block[i, j]), shown[rows][i]
             x = self._inputs(z, m, j)
+            k = x.shape[1]
             change = x @ self.weights[:k] + self.weights[own[j]]
             variance = np.sum((x @ C[:k, :k] + 2 * C[own[j], :k]) * x, axis=1)
             deviation = np.sqrt((variance + C[own[j], own[j]]).clip(0))
@@ -198,7 +209,11 @@ class Calibration:
         return [round(n) for n in np.quantile(counts, [0.05, 0.5, 0.95])]
 
     def _inputs(self, z: Array, shown: Array, labels: Array) -> Array:
-        """The inputs of `SPREAD` that all labels share, for some entries."""
+        """The inputs that all labels share, for some entries.
+
+        They correct the offset, the slope, the rows without labels, those with
+        many, and the common labels.
+        """
         return np.column_stack(
             [
                 np.ones(len(z)),

@@ -5,8 +5,7 @@ from scipy import sparse
 
 from mlnotes._duplicates import group_totals, groups_of_equal_rows, row_hashes
 from mlnotes._typing import Array, Matrix, MatrixLike
-
-_MOST_CERTAIN = 0.95
+from mlnotes.regression import keep_rate
 
 
 def originals(X: MatrixLike, Y: Matrix) -> Array:
@@ -41,7 +40,7 @@ def share_labels(P: Array, Y: Matrix, groups: Array) -> None:
     pairs = len(counted) - len(np.unique(groups))
     missed = max(missed - pairs**2 / missed, 1)
     hidden_odds = P.sum(axis=1)[np.diff(Y.indptr) > 0].sum() / Y.nnz - 1
-    hidden = min(hidden_odds * agreed / missed, _MOST_CERTAIN)
+    hidden = min(hidden_odds * agreed / missed, keep_rate.PRECISION)
     i, j = lacks.nonzero()
     if (mean := P[i, j].mean()) < hidden:
         others = np.bincount(groups[counted])[groups[i]] - 1

@@ -11,8 +11,6 @@ from mlnotes.completion.probabilities import as_probability, scaled_up
 # They are a backlog if they are this many times as many as the loss in the
 # other rows would empty.
 BACKLOG_MARGIN = 2.0
-# So many in a row may be empty by accident.
-_SHORT_RUN = 10
 
 
 def loss_explains(
@@ -31,19 +29,6 @@ def loss_explains(
     """
     emptied = labels / (1 + hidden_in_singles.mean() / 2) if labels else 0.0
     return bool(n_empty <= BACKLOG_MARGIN * emptied)
-
-
-def stand_together(tagged: Array) -> bool:
-    """Whether most rows without labels form one run, as where work stopped.
-
-    Examples
-    --------
-    >>> stand_together(np.arange(50) < 30), stand_together(np.arange(50) % 2)
-    (True, False)
-    """
-    places = np.r_[-1, np.flatnonzero(tagged), len(tagged)]
-    runs = np.diff(places) - 1
-    return bool(runs.max() > max(runs.sum() / 2, _SHORT_RUN))
 
 
 @dataclass(frozen=True)

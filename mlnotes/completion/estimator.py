@@ -34,9 +34,11 @@ from mlnotes.completion.calibration import Calibration, as_decisions, questions
 from mlnotes.completion.copies import originals, share_labels
 from mlnotes.completion.ranking.cooccurrence import FEWEST_LINKED
 from mlnotes.completion.ranking.items import Describer, Items, has_texts
+from mlnotes.completion.row_order import canonical_order
 from mlnotes.completion.self_check import backlog_check, hide_one_check
 from mlnotes.features.embeddings import Encoder
 from mlnotes.features.table import is_numeric
+from mlnotes.regression.keep_rate import LEAST_CERTAINTY
 from mlnotes.regression.threshold import best_f1_threshold
 
 
@@ -59,6 +61,13 @@ class _Labels(NamedTuple):
         """The rows to learn from."""
         return np.unique(self.original)
 
+    def sorted(self, order: Array) -> "_Labels":
+        """The same with the rows in another order."""
+        original = np.zeros(len(order), dtype=int)
+        original[self.kept] = np.argsort(order)[self.original]
+        entered, answers, absent, kept = (each[order] for each in self[:4])
+        return _Labels(entered, answers, absent, kept, original[order][kept])
+
 
 class LabelCompleter(Completer):
     """Give every unobserved label a probability of being true.
@@ -73,7 +82,8 @@ class LabelCompleter(Completer):
     keep_rate : float or "auto"
         The share of the true labels that is observed, above 0 and at most
         1. ``"auto"`` is a cautious guess: it adds labels only where the
-        best-scored entries show that many are missing.
+        best-scored entries show that many are missing, and only if the
+        model clearly beats label frequency on held-out labels.
     labels_per_row : float, optional
         The mean number of true labels of a row, in place of ``keep_rate``.
     missingness : str, array-like of shape (c,) or dict
@@ -93,9 +103,10 @@ class LabelCompleter(Completer):
         so it is not learnt from, and is scored like new rows. A
         ``"checked"`` row is learnt from like any other, and may truly have
         none. ``"auto"`` assumes a backlog, unless the loss in the other rows
-        explains why so many are empty and they do not stand together. It
-        cannot see that rows truly have none: say so with ``"checked"``.
-        It assumes that if each of them holds a known "no".
+        explains why so many are empty. It then scales a row's probabilities
+        down if the row is unlike the tagged ones, or if such rows seldom look
+        as if they had a label. It assumes ``"checked"`` if each of them holds
+        a known "no".
     encoder : str, path or callable, optional
         Adds sentence embeddings of the texts and of the labels' names. It is
         the name or folder of a model in ONNX format, which needs the extra
@@ -121,7 +132,8 @@ class LabelCompleter(Completer):
         The completed 0/1 labels, ``scores_ > threshold_``.
     threshold_ : float
         The threshold with the best expected micro-F1, at most 1/2. For the
-        fewest wrong entries, use 1/2 instead.
+        fewest wrong entries, use 1/2 instead. It is 1/2 if the amount is
+        guessed, and nothing shows that labels are missing.
     keep_rate_ : float
         The keep rate: as given, guessed or calibrated.
     amount_ : {"guessed", "given", "calibrated"}
@@ -139,6 +151,7 @@ class LabelCompleter(Completer):
         How often a second fit, with one tag hidden in some ``rows``, ranked
         that tag ``first`` and in its ``first_five``; ``frequency_first``
         and ``frequency_first_five`` are the same for the commonest tags.
+        Tags that people really left out are harder to find than these.
     backlog_check_ : SelfCheck
         The same for rows without tags, tried on tagged ``rows`` that were
         each left out: how often the ``first`` suggestion is one of the row's
@@ -155,7 +168,8 @@ class LabelCompleter(Completer):
     unless its name can be looked for in texts.
 
     Copies of a row count once. If they were tagged differently, they are left
-    out together, also in the self-check, and suggest labels to each other.
+    out together, also in the self-check, and suggest labels to each other. No
+    result depends on the order of the rows.
 
     Examples
     --------
@@ -253,7 +267,9 @@ class LabelCompleter(Completer):
         )
         items = describer.fit_transform(_rows(X, labels.distinct))
         items = items if len(labels.distinct) == n else describer.transform(X)
-        scores = self._complete(items, labels, assumed)
+        order = canonical_order(items.views[0], labels.entered, labels.answers)
+        scores = self._complete(items[order], labels.sorted(order), assumed)
+        scores[order] = scores.copy()
 
         self._featureless, self._describer = featureless, describer
         self._remember_labels(y, c)
@@ -262,6 +278,9 @@ class LabelCompleter(Completer):
         self.threshold_ = best_f1_threshold(
             scores if kept.all() else scores[kept]
         )
+        is_unsure = self._model.amount.certainty <= LEAST_CERTAINTY
+        if self.amount_ == "guessed" and is_unsure:
+            self.threshold_ = 0.5
         self.transduction_ = (self.scores_ > self.threshold_).astype(int)
         return self
 
@@ -269,7 +288,8 @@ class LabelCompleter(Completer):
         """Choose the entries whose answers best settle how many are missing.
 
         They run from the best suggestion to doubtful ones, evenly in the
-        logarithm of the rank. Entries that were answered are left out.
+        logarithm of the rank, and are spread over the rows. Entries that were
+        answered are left out.
 
         Returns
         -------
@@ -365,6 +385,7 @@ class LabelCompleter(Completer):
             self._model, g = model.learn_more(self._model, training, Y, rng)
             scores = self._model.probabilities(g, Y, shown)
             scores[~kept] = self._model.amount.unseen.probabilities(g[~kept])
+            scores *= training.familiar[:, None]
             scores[Y.nonzero()] = 1
             share_labels(scores, Y, training.groups)
             condition_on_absences(scores, absent)

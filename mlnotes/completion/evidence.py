@@ -18,13 +18,13 @@ from mlnotes.completion.ranking.softmax import SAMPLE_ENTRIES, softmax
 from mlnotes.regression import keep_rate
 from mlnotes.regression.keep_rate import FEWEST, Bound
 
-# A generous quota, such as 60%, leaves counts that vary almost as much as
-# under independent loss.
-QUOTA_MARGIN = 1.2
 # The standard errors by which a model must beat label frequency.
 SKILL = 3.0
-# A quota may be taken for under a half if this share of rows shows several.
-SEVERAL = 0.1
+# Without features that help, the mean row must show more labels than this.
+FEW_LABELS = 2
+# Rows of one label do not reveal which labels go together, so under a quota
+# they are taken to hide at most this many.
+HIDDEN_IN_SINGLES = 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +37,8 @@ class Evidence:
         The observed labels (CSR), and their probabilities from the features.
     tagged : ndarray of shape (n,)
         True for the rows that were learnt from.
+    familiar : ndarray of shape (n,)
+        The `Familiarity` of the others, and 1 for those.
     q, log_total : ndarray
         The `softmax` of each of those rows.
     examples, z
@@ -51,6 +53,7 @@ class Evidence:
     Y: Matrix
     g: Array
     tagged: Array
+    familiar: Array
     q: Array
     log_total: Array
     examples: Examples
@@ -76,7 +79,7 @@ class Evidence:
         """
         rate = max(self._quota_bound.share, self.rate or 0)
         shown = np.diff(self.Y.indptr)
-        return bool(shown.var() < QUOTA_MARGIN * (1 - rate) * shown.mean())
+        return bool(shown.var() < (1 - rate) * shown.mean())
 
     def fit_quota(self) -> tuple[Counts, Bound]:
         """The hidden counts and the bound, if each row kept a quota."""
@@ -130,12 +133,35 @@ class Evidence:
         best = z >= np.quantile(z, 1 - keep_rate.BEST)
         return odds / odds[answers[1][best]].mean()
 
-    def beats_frequency(self) -> bool:
-        """Whether z finds held-out labels better than frequency does.
+    @cached_property
+    def features_help(self) -> bool:
+        """Whether the features alone clearly beat label frequency."""
+        return self._beats_frequency(self.examples.scores[0])
 
-        If not, the best entries are no better than a guess, and any rate from
-        the bound up to 1 fits as well.
+    @property
+    def is_skilled(self) -> bool:
+        """Whether the best entries can be taken for nearly all true.
+
+        Not if the model is no better than frequency. Nor if it has only the
+        row's other labels to go by, and those are one or two: its best entries
+        then share a few patterns, and are right no more often than those.
         """
+        has_evidence = self.features_help or self.shown.mean() > FEW_LABELS
+        return bool(has_evidence and self._beats_frequency(self.z))
+
+    def backlog_share(self) -> float:
+        """The share of the familiar rows without labels that can be a backlog.
+
+        The model is sure of a backlog as often as of the tagged rows. If it is
+        so far less often, most of these rows are of a kind that has no label.
+        """
+        sure = np.einsum("ij,ij,ij,ij->i", *[self.g] * 4, dtype=float)
+        weights = self.familiar * ~self.tagged
+        expected = weights.sum() * sure[self.tagged].mean()
+        return min((weights @ sure + 1) / (expected + 1), 1)
+
+    def _beats_frequency(self, z: Array) -> bool:
+        """Whether the scores z find the held-out labels clearly better."""
         examples, asked = self.examples, self.examples.held_out
         if asked.sum() < FEWEST:
             return False
@@ -145,7 +171,7 @@ class Evidence:
             return z[examples.is_answer] - log_total
 
         frequency = np.log(self.Y.sum(axis=0) - examples.is_answer + 0.5)
-        gain = log_likelihood(self.z) - log_likelihood(frequency)
+        gain = log_likelihood(z) - log_likelihood(frequency)
         # The 1 keeps gains that are all tiny from proving anything.
         return bool(gain.sum() > SKILL * np.sqrt(len(gain) * gain.var() + 1))
 
@@ -166,9 +192,10 @@ class Evidence:
         bound = keep_rate.lower_bound(
             odds[is_answer], odds[passed], 1 / m[passed]
         )
-        several = examples.shown[~examples.held_out].sum(axis=1) > 1
-        if several.mean() < SEVERAL or np.sum(is_answer & (m > 1)) < FEWEST:
-            # Rows of one label do not reveal which labels go together, so
-            # assume that they hide at most one.
-            return bound._replace(share=max(bound.share, 0.5))
+        # The best entries cannot all come from rows of several labels.
+        if np.sum(is_answer & (m > 1)) < max(
+            keep_rate.BEST * is_answer.sum(), FEWEST
+        ):
+            least = 1 / (1 + HIDDEN_IN_SINGLES)
+            return bound._replace(share=max(bound.share, least))
         return bound

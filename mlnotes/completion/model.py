@@ -1,5 +1,6 @@
 """The steps, put together."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,12 +11,17 @@ from mlnotes.completion.amount import Amount, fit_amount
 from mlnotes.completion.arguments import Assumptions
 from mlnotes.completion.copies import share_labels
 from mlnotes.completion.evidence import Evidence
-from mlnotes.completion.ranking.cooccurrence import PRIOR, Cooccurrence, Sums
+from mlnotes.completion.familiarity import Familiarity
+from mlnotes.completion.ranking.cooccurrence import SCORES, Cooccurrence, Sums
 from mlnotes.completion.ranking.cross_fitting import make_examples
 from mlnotes.completion.ranking.design_matrix import Design
 from mlnotes.completion.ranking.features import Stack
 from mlnotes.completion.ranking.items import Items
-from mlnotes.completion.ranking.softmax import fit_softmax, softmax
+from mlnotes.completion.ranking.softmax import (
+    fit_softmax,
+    prior_weights,
+    softmax,
+)
 
 
 class Training:
@@ -32,6 +38,9 @@ class Training:
         self.items, self.tagged = items, tagged
         self.learnt = items if tagged.all() else items[tagged]
         self.designs = [Design(view, rng) for view in self.learnt.views]
+        self.familiarity = Familiarity(self.learnt, self.designs)
+        self.familiar = np.ones(len(tagged))
+        self.familiar[~tagged] = self.familiarity(items[~tagged])
 
     @property
     def groups(self) -> Array:
@@ -62,18 +71,24 @@ class Model:
     tables: Cooccurrence
     weights: Array
     amount: Amount
+    familiarity: Callable[[Items], Array]
 
     def predict(self, items: Items, Y: Matrix | None) -> Array:
         """Probabilities for new rows, whose labels Y may be partly known."""
         g = self.stack.predict(items)
         if Y is None:
-            return self.amount.unseen.probabilities(g)
-        return self.probabilities(g, Y)
+            P, is_empty = self.amount.unseen.probabilities(g), np.ones(len(g))
+        else:
+            P, is_empty = self.probabilities(g, Y), np.diff(Y.indptr) == 0
+        if Y is None or self.amount.untagged.kind != "checked":
+            rows = np.flatnonzero(is_empty)
+            P[rows] *= self.familiarity(items[rows])[:, None]
+        return P
 
     def probabilities(
         self, g: Array, Y: Matrix, entered: Array | None = None
     ) -> Array:
-        """The probability of every entry, from g and the labels.
+        """The probability of every entry, if all the rows are familiar.
 
         ``entered`` counts each row's labels without the accepted ones.
         """
@@ -107,7 +122,7 @@ def fit(
         examples.scores[:, asked],
         examples.shown[asked],
         examples.answer[asked],
-        np.array([*PRIOR.values()]),
+        prior_weights(SCORES, main="features"),
     ).solution.astype(np.float32)
     tables = Cooccurrence(sums)
     q, log_total = which_label(tables, weights, Y, g)
@@ -117,6 +132,7 @@ def fit(
         Y=Y,
         g=g,
         tagged=tagged,
+        familiar=training.familiar,
         q=q[tagged],
         log_total=log_total[tagged],
         examples=examples,
@@ -125,8 +141,10 @@ def fit(
         rate=assumed.rate,
         rng=rng,
     )
-    model = Model(stack, tables, weights, fit_amount(evidence, assumed))
-    P = model.amount.probabilities(g, Y, q, log_total, np.diff(Y.indptr))
+    amount = fit_amount(evidence, assumed)
+    model = Model(stack, tables, weights, amount, training.familiarity)
+    P = amount.probabilities(g, Y, q, log_total, np.diff(Y.indptr))
+    P *= training.familiar[:, None]
     share_labels(P, Y, training.groups)
     return model, g, P
 
@@ -140,7 +158,10 @@ def learn_more(
     """
     stack, g = training.fit_features(Y, rng)
     sums = Sums.of(Y[training.tagged], g[training.tagged])
-    return replace(model, stack=stack, tables=Cooccurrence(sums)), g
+    tables, familiarity = Cooccurrence(sums), training.familiarity
+    return replace(
+        model, stack=stack, tables=tables, familiarity=familiarity
+    ), g
 
 
 def which_label(

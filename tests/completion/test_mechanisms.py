@@ -133,11 +133,3 @@ def test_a_few_rows_of_two_labels_do_not_vouch_for_a_low_rate():
     model = fit(X, Y)
     assert model.missingness_ == "quota" and model.keep_rate_ >= 0.5
     assert np.sum((model.scores_ > 0.5) != truth) <= np.sum(truth != Y)
-
-
-def test_empty_rows_that_stand_together_are_a_backlog(data):
-    X, truth = data
-    Y = masks.keep_at_random(truth, 0.5, 0)
-    order = np.argsort(~Y.any(axis=1), kind="stable")
-    assert fit(X, Y).untagged_ == "lost"
-    assert fit(X[order], Y[order]).untagged_ == "backlog"

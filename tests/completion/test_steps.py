@@ -17,7 +17,7 @@ from mlnotes.completion.ranking import (
     design_matrix,
 )
 from mlnotes.completion.ranking import features as from_features
-from mlnotes.completion.ranking.cooccurrence import PRIOR, Cooccurrence, Sums
+from mlnotes.completion.ranking.cooccurrence import SCORES, Cooccurrence, Sums
 from mlnotes.completion.ranking.cross_fitting import make_examples
 from mlnotes.completion.ranking.features import Stack
 from mlnotes.completion.ranking.items import Items
@@ -105,11 +105,11 @@ def test_the_stack_weighs_each_of_its_inputs(data):
         np.log(frequency),
         np.log((ridge + np.hypot(ridge, bend)) / 2),
         np.log(vote + floor * frequency),
-        4 * match,
+        match,
         -match * np.log(frequency),
     ]
-    inputs.append(-match * inputs[2] / 2)
-    assert len(inputs) == len(from_features.PRIOR)
+    inputs.append(-match * inputs[2])
+    assert len(inputs) == len(stack.weights)
     assert abs(stack.weights).min() > 0.01
     expected = expit(sum(map(np.multiply, stack.weights, inputs)))
     found = stack.predict(Items([new], [(texts[100:], names)]))
@@ -126,9 +126,6 @@ def test_each_score_of_the_softmax_is_its_formula(data):
     expected = Y.T @ ((m - 1) * share)
     others = 1 - np.eye(c)
     pairs = others * np.log((Y.T @ Y + 5) / ((expected + expected.T) / 2 + 5))
-    scale = np.sqrt(np.outer(frequency, frequency))
-    U, sigma, Vt = np.linalg.svd(pairs * scale)
-    low_rank = U[:, :3] * sigma[:3] @ Vt[:3] / scale
     by_chance = np.outer(Y.sum(axis=0), (m * share).sum(axis=0) / Y.sum())
     alike = others * np.log((Y.T @ share + 1) / (by_chance + 1))
     ridge = Ridge(cooccurrence.REGRESSION_PENALTY * m.mean())
@@ -141,10 +138,9 @@ def test_each_score_of_the_softmax_is_its_formula(data):
         "frequency": np.log(frequency) + 0 * g,
         "regression": 4 * np.transpose(regression),
         "PMI": Y @ pairs / np.sqrt(m.clip(1)),
-        "low-rank PMI": Y @ low_rank / np.sqrt(m.clip(1)),
         "expected PMI": Y @ alike / m.clip(1),
     }
-    for name, scores in zip(PRIOR, found, strict=True):
+    for name, scores in zip(SCORES, found, strict=True):
         assert abs(formulas[name]).max() > 0.05, name
         assert_allclose(scores, formulas[name], atol=5e-3, err_msg=name)
 
@@ -173,7 +169,7 @@ def test_sums_of_rows_can_be_subtracted(data):
 def test_the_softmax_weights_are_those_of_a_general_optimiser(data):
     Y, g = csr(data.Y), rng().uniform(0.1, 0.5, data.Y.shape)
     examples = make_examples(Y, g, Sums.of(Y, g), np.arange(len(g)), rng())
-    asked, prior = examples.held_out, np.array([*PRIOR.values()])
+    asked, prior = examples.held_out, np.linspace(1, 0, len(SCORES))
     assert (asked.sum(), (~asked).sum()) == (Y.nnz, 120)
     scores, shown = examples.scores[:, asked], examples.shown[asked]
     answer = examples.answer[asked]

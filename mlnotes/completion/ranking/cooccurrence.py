@@ -9,26 +9,17 @@ from typing import Self
 
 import numpy as np
 from scipy.special import logit
-from sklearn.utils.extmath import randomized_svd
 
 from mlnotes._blocks import row_blocks
 from mlnotes._typing import Array, Matrix
 from mlnotes.regression.zero_diagonal import zero_diagonal_regression
 
-# Each score of an entry, with the weight that it has before any row is seen.
-PRIOR = {
-    "features": 1.0,
-    "frequency": 0.0,
-    "regression": 0.4,
-    "PMI": 0.2,
-    "low-rank PMI": 0.2,
-    "expected PMI": 0.4,
-}
+# The scores of an entry.
+SCORES = ("features", "frequency", "regression", "PMI", "expected PMI")
 # Added to the observed and the expected count of a pair, in their ratio.
 PSEUDO_COUNT = 5.0
 # For each label of an average row: more inputs need more shrinkage.
 REGRESSION_PENALTY = 4.0
-RANK = 6
 # The tables are c x c. They cover this many of the commonest labels, or one
 # for each row if that is more: the rest are too rare to have pairs.
 FEWEST_LINKED = 1000
@@ -96,17 +87,6 @@ def pmi(seen: Array, expected: Array, pseudo_count: float) -> Array:
     return table
 
 
-def low_rank(table: Array, frequency: Array) -> Array:
-    """A low-rank copy of a table, in which common labels count most.
-
-    It smooths a rare pair's entry towards those of similar pairs.
-    """
-    scale = np.sqrt(np.outer(frequency, frequency))
-    rank = np.clip(len(table) // 4, 1, RANK)
-    U, sigma, Vt = randomized_svd(table * scale, rank, random_state=0)
-    return (U * sigma) @ Vt / scale
-
-
 class Cooccurrence:
     """The tables from which the scores of any row are read."""
 
@@ -121,17 +101,16 @@ class Cooccurrence:
         tables = (
             zero_diagonal_regression(centred, penalty),
             pairs,
-            low_rank(pairs, self.frequency[self.linked]),
             pmi(shares, by_chance, 1),
         )
-        self.B, self.pairs, self.low_rank, self.shares = (
+        self.B, self.pairs, self.shares = (
             table.astype(np.float32, order="C") for table in tables
         )
 
     def scores(self, shown: Matrix, g: Array) -> Array:
-        """Return each score of `PRIOR` for each entry: (scores, rows, c)."""
-        scores = np.zeros((len(PRIOR), *g.shape), dtype=np.float32)
-        features, frequency, regression, pairs, low, shares = scores
+        """Return each of the `SCORES` for each entry: (scores, rows, c)."""
+        scores = np.zeros((len(SCORES), *g.shape), dtype=np.float32)
+        features, frequency, regression, pairs, shares = scores
         features[:], frequency[:] = logit(g), np.log(self.frequency)
 
         all_linked = len(self.linked) == g.shape[1]
@@ -146,6 +125,5 @@ class Cooccurrence:
         # A row's labels are correlated, so their sum is damped.
         count = shown.sum(axis=1).clip(1)[:, None]
         pairs[:, linked] = shown @ self.pairs / np.sqrt(count)
-        low[:, linked] = shown @ self.low_rank / np.sqrt(count)
         shares[:, linked] = shown @ self.shares / count
         return scores

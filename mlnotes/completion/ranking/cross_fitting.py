@@ -31,7 +31,7 @@ class Examples:
     shown : ndarray of shape (p, c)
         True for the labels left on show.
     scores : ndarray of shape (scores, p, c)
-        The scores of `cooccurrence.PRIOR` for every label.
+        The `cooccurrence.SCORES` for every label.
     """
 
     row: Array

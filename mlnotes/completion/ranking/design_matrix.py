@@ -20,6 +20,8 @@ from mlnotes.regression.nystroem import MOST_LANDMARKS, Nystroem
 MOST_WORDS = 6000
 MOST_ANCHORS = 50_000
 NEIGHBOURS = 50
+# A neighbour's weight is 1 / (its rank + this), with ranks from 1.
+RANK_OFFSET = 2
 # A constant column this large is hardly penalised: it is the intercept.
 CONSTANT = 4.0
 
@@ -50,7 +52,7 @@ class KernelBasis(Nystroem):
         landmarks = X[distinct[sample_rows(len(distinct), most, rng)]]
         if abs(X).max() == 0:  # no features: only the intercept is left
             landmarks = X[:1]
-        width = 0.7 * median_width(squared_distances(landmarks))
+        width = median_width(squared_distances(landmarks))
         super().__init__(landmarks, width)
         if landmarks.shape[0] < n:
             self.decorrelate(X)
@@ -81,11 +83,9 @@ class WordBasis:
     dropped: it says nothing about any other row.
     """
 
-    # Rows have unit length, so one penalty suits most collections.
-    penalties = np.array([2.0])
-
     def __init__(self, X: Matrix, distinct: Array) -> None:
-        self.penalties = self.penalties * round(X.shape[0] / len(distinct))
+        # Rows have unit length, so a penalty of 1 for each copy suits most.
+        self.penalties = np.array([round(X.shape[0] / len(distinct))], float)
         used = np.bincount(X[distinct].indices, minlength=X.shape[1])
         commonest = np.argsort(-used, kind="stable")
         self.words = commonest[: np.clip(np.sum(used > 1), 1, MOST_ANCHORS)]
@@ -152,9 +152,9 @@ class Design:
 
 
 def _ties(near: Array, n_landmarks: int) -> Matrix:
-    """Weights ``1 / (rank + 2)`` on the nearest landmarks, which sum to 1."""
+    """Weights on the nearest landmarks, which fall with rank and sum to 1."""
     n, k = near.shape
-    ties = 1 / np.arange(3, k + 3, dtype=np.float32)
+    ties = 1 / (np.arange(1, k + 1, dtype=np.float32) + RANK_OFFSET)
     return sparse.csr_array(
         (np.tile(ties / ties.sum(), n), near.ravel(), k * np.arange(n + 1)),
         shape=(n, n_landmarks),

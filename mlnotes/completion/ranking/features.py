@@ -18,22 +18,18 @@ from mlnotes._duplicates import with_copies
 from mlnotes._typing import Array, Matrix
 from mlnotes.completion.ranking.design_matrix import Design, Rows
 from mlnotes.completion.ranking.items import Items
-from mlnotes.completion.ranking.softmax import SAMPLE_ENTRIES, fit_logistic
+from mlnotes.completion.ranking.softmax import (
+    SAMPLE_ENTRIES,
+    fit_logistic,
+    prior_weights,
+)
 from mlnotes.regression.leave_one_out import leave_one_out
 
-# The weight of each input before any row is seen.
-PRIOR = {
-    "constant": 0.0,
-    "frequency": 0.0,
-    "ridge": 1.0,
-    "vote": 0.2,
-    "name": 0.0,
-    "rare name": 0.7,
-    "unexpected name": 0.0,
-}
 # Ridge scores bend towards 0 below this share of a label's frequency, and
 # no vote counts as less. It keeps their logarithms finite.
 FLOOR = 0.1
+# Ridge's noise does not shrink with the frequency, so this widens the bend.
+BEND = 0.01
 
 Inputs = list[tuple[str, Array]]
 
@@ -111,8 +107,7 @@ class Stack:
         seen = Y[sample].toarray()
         fair = self.totals > own[0][sample].toarray()
         entries = np.stack(np.broadcast_arrays(*inputs), axis=-1)[fair]
-        # Views share one prior weight, since their scores are correlated.
-        prior = np.array([PRIOR[name] / names.count(name) for name in names])
+        prior = prior_weights(names, main="ridge")
         weights = fit_logistic(entries, seen[fair], prior).solution
         self.weights = weights.astype(np.float32)
 
@@ -169,20 +164,19 @@ def _inputs(
     inputs = [("constant", np.ones(1, "f4")), ("frequency", log_frequency)]
     for ridge, vote in scores:
         ridge = ridge.clip(-1, 2)
-        positive = (ridge + np.sqrt(ridge**2 + (floor + 0.01) ** 2)) / 2
+        positive = (ridge + np.sqrt(ridge**2 + (floor + BEND) ** 2)) / 2
         inputs += [
             ("ridge", np.log(positive)),
             ("vote", np.log(vote.clip(0) + floor)),
         ]
     log_ridge = next(values for name, values in inputs if name == "ridge")
     for texts, names in matches:
-        # Scaled so that a full match is a few units of log-odds.
-        match = 4 * safe_sparse_dot(texts, names, dense_output=True)
+        match = safe_sparse_dot(texts, names, dense_output=True)
         # Interactions: a name matters more for a rare label, and for one that
         # ridge regression scores low.
         inputs += [
             ("name", match),
-            ("rare name", -match * log_frequency / 4),
-            ("unexpected name", -match * log_ridge / 8),
+            ("rare name", -match * log_frequency),
+            ("unexpected name", -match * log_ridge),
         ]
     return inputs

@@ -25,15 +25,19 @@ class Items:
     matches : list of pairs of matrices
         The product of a pair, of shape (n, c), says how well each item's
         text matches each label's name.
+    whole : ndarray or True
+        False for the columns of the first view that are pieces of words.
     """
 
     views: list[Matrix]
     matches: list[tuple[Matrix, Matrix]]
+    whole: Array | bool = True
 
     def __getitem__(self, rows: Array | slice) -> "Items":
         return Items(
             [view[rows] for view in self.views],
             [(texts[rows], names) for texts, names in self.matches],
+            self.whole,
         )
 
 
@@ -42,6 +46,8 @@ class Describer:
 
     Only a table has texts, so only there can ``names`` and ``encoder`` help.
     """
+
+    whole: Array | bool = True
 
     def __init__(
         self,
@@ -72,8 +78,10 @@ class Describer:
         # a measurement of any word that every text has.
         is_weighted = texts is not None and sparse.issparse(features)
         self.scaler = None if is_weighted else Scaler().fit(features)
-        if is_weighted:
+        if is_weighted and self.table:
             self.length = typical_length(features)
+            columns = self.table.get_feature_names_out()
+            self.whole = np.array([name[:6] != "piece=" for name in columns])
         return self._items(features, texts)
 
     def transform(self, X: Matrix | pd.DataFrame) -> Items:
@@ -88,7 +96,7 @@ class Describer:
         if self.scaler:
             items = Items([self.scaler.transform(features)], [])
         else:
-            items = Items([features / self.length], [])
+            items = Items([features / self.length], [], self.whole)
         if texts is None:
             return items
         if self.match:

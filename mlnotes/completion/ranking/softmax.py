@@ -4,6 +4,8 @@ A softmax over the absent labels weighs the scores. It is never assumed how
 many labels a row should have, so it is sound under every mechanism.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import expit
 
@@ -13,8 +15,25 @@ from mlnotes.optim.result import Result
 
 # The weight of |w - prior|^2 / 2 in each fit: about 20 examples' worth.
 REGULARISATION = 5.0
+# The prior weight of an input that should help, beside the main one's 1.
+PRIOR_WEIGHT = 0.4
 # The weights are few, so they are fitted on a sample of this many entries.
 SAMPLE_ENTRIES = 600_000
+
+
+def prior_weights(names: Sequence[str], main: str) -> Array:
+    """The weights of these inputs before any row is seen.
+
+    Inputs of one name share their weight, since they are correlated.
+
+    Examples
+    --------
+    >>> prior_weights(["frequency", "ridge", "ridge", "vote"], main="ridge")
+    array([0. , 0.5, 0.5, 0.4])
+    """
+    known = {main: 1.0, "constant": 0.0, "frequency": 0.0}
+    weights = [known.get(name, PRIOR_WEIGHT) for name in names]
+    return np.divide(weights, [names.count(name) for name in names])
 
 
 def softmax(z: Array, shown: Array) -> tuple[Array, Array]:
