@@ -10,10 +10,13 @@ SUITES = (
     "solvers",
     "tuning",
     "growth",
+    "speed",
     "unknown_cells",
     "later_methods",
     "weak_labels",
+    "defaults",
     "completion",
+    "real_omissions",
     "ablation",
     "text",
 )

@@ -88,8 +88,8 @@ def cooking(data: datasets.Dataset, n: int) -> Iterator[Row]:
 
 def debian() -> Iterator[Row]:
     """Blank the tags of the packages from "m" on, and restore them."""
-    command = ["apt-cache", "dumpavail"]
-    text = subprocess.run(command, capture_output=True, text=True, check=True)
+    listing = ["apt-cache", "dumpavail"]
+    text = subprocess.run(listing, capture_output=True, text=True, check=True)
     records = map(HeaderParser().parsestr, text.stdout.split("\n\n"))
     table = pd.DataFrame(
         dict(each) for each in records if each["Section"] in SECTIONS.split()
@@ -123,11 +123,6 @@ def new_questions(data: datasets.Dataset) -> Iterator[Row]:
     """Learn from all but the last 3,000 questions, and tag those."""
     from napkinxc.models import PLT
 
-    def narrow(A: Matrix) -> Matrix:
-        A = sparse.csr_matrix(A, dtype=np.float32)
-        A.indices, A.indptr = A.indices.astype("i4"), A.indptr.astype("i4")
-        return A
-
     features = TableFeatures().fit(data.X[:-3000])
     X, Y = narrow(features.transform(data.X)), narrow(data.Y)
     first = {}
@@ -154,6 +149,13 @@ def new_questions(data: datasets.Dataset) -> Iterator[Row]:
         right["completer"],
         at_least=round(right["napkinXC"], 4),
     )
+
+
+def narrow(A: Matrix) -> Matrix:
+    """A CSR matrix in 32 bits, as napkinXC and LIBSVM want it."""
+    A = sparse.csr_matrix(A, dtype=np.float32)
+    A.indices, A.indptr = A.indices.astype("i4"), A.indptr.astype("i4")
+    return A
 
 
 def many_tags(folder: Path) -> Iterator[Row]:
@@ -239,13 +241,13 @@ def _ridge(X: Matrix, Y: Array) -> Array:
 
 def _complete(table: pd.DataFrame, folder: Path) -> Run:
     table.to_csv(folder / "in.csv", index=False)
-    return in_child(_command, str(folder / "in.csv"), str(folder / "out.csv"))
+    return in_child(command, str(folder / "in.csv"), str(folder / "out.csv"))
 
 
-def _command(source: str, output: str) -> float:
+def command(source: str, output: str, *options: str) -> float:
     """Run the command, and return the CPU seconds that it took."""
     start = time.process_time()
     with contextlib.redirect_stdout(io.StringIO()):
-        if main(["complete", source, "-o", output, "--quiet"]):
+        if main(["complete", source, "-o", output, "--quiet", *options]):
             raise RuntimeError("mlnotes complete failed.")
     return time.process_time() - start

@@ -36,6 +36,7 @@ LEAVE_OUT = [
     baselines.PropensityWeighted(propensities=1),
 ]
 REFUSE = [baselines.MLLS, baselines.LSG21, baselines.LSML, baselines.RankSVM]
+REFUSE += [baselines.ReducedRankRidge]
 
 
 def test_every_estimator_says_whether_it_takes_unknown_cells():

@@ -27,6 +27,7 @@ from mlnotes.baselines.mlls import MLLS
 from mlnotes.baselines.propensity import PropensityWeighted
 from mlnotes.baselines.pu_completion import PUMatrixCompletion
 from mlnotes.baselines.rank_svm import RankSVM
+from mlnotes.baselines.reduced_rank_ridge import ReducedRankRidge
 from mlnotes.baselines.ridge import Ridge
 from mlnotes.baselines.single_positive import SinglePositive
 from mlnotes.baselines.well_minus import WELLMinus

@@ -22,7 +22,7 @@ from mlnotes.experiments.tuned import Tuned
 from mlnotes.features.scaling import Scaler
 from mlnotes.lrc import MLLRC
 from mlnotes.masks import MASKS
-from mlnotes.well import WELL
+from mlnotes.well import WELL, WELLCV
 
 DATA = (
     *("scene", "medical", "emoji", "emotions"),
@@ -44,13 +44,14 @@ _PULL = {"pull": [0.5, 2, 8, 32]}
 _LATER: dict[str, Any] = {"scale": False, "tol": 1e-4}
 _BY_GAP: dict[str, Any] = {"scale": False, "tol": 1e-3}
 
-# Each estimator, with its four candidates or with None if it has no weight.
+# Each estimator, with its four candidates or None if it needs none.
 METHODS: dict[str, tuple[Any, Any]] = {
     "Do nothing": (baselines.DoNothing(), None),
     "Label frequency": (baselines.LabelFrequency(), None),
     "Ridge": (baselines.Ridge(), _RIDGE),
     "Ridge, tagged rows": (controls.TaggedRowsRidge(), _RIDGE),
     "Ridge + other labels": (controls.RidgeWithLabels(), _RIDGE),
+    "Reduced-rank ridge": (baselines.ReducedRankRidge(), None),
     # With no nuclear norm, this lambda3 holds S at the identity.
     "Kernel ridge": (
         MLLRC(1, 0, 1e4, kernel="rbf"),
@@ -66,6 +67,7 @@ METHODS: dict[str, tuple[Any, Any]] = {
         {"lambda2": [1, 10], "lambda3": [2, 4]},
     ),
     "WELL": (WELL(), _PULL),
+    "WELLCV": (WELLCV(), None),
     "WELLMINUS": (baselines.WELLMinus(), _PULL),
     "LabelCompleter": (LabelCompleter(self_check=False), None),
     "EASE": (baselines.EASE(), {"penalty": [3, 10, 30, 100]}),

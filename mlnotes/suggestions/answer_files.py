@@ -92,7 +92,7 @@ def _has_answers(grid: Grid, header: int, names: list[str]) -> bool:
     """Beside scores, answers count under any name, and under none."""
     columns = zip_longest(names, *grid.rows[header + 1 :], fillvalue="")
     for name, *cells in columns:
-        if name in ("item", "tag", "score", "text", "key"):
+        if name in ("item", "tag", "score", "text", "present", "key"):
             continue
         words = [cell for cell in clean(cells) if cell]
         if name == "decision" and words:

@@ -3,6 +3,9 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from mlnotes._typing import Array
 from mlnotes.completion.mechanisms import MECHANISMS
 from mlnotes.completion.self_check import SelfCheck
 from mlnotes.datasets.tables.cells import quoted
@@ -36,37 +39,46 @@ class Check(NamedTuple):
 def checks(completion: Completion) -> list[Check]:
     """Return the check for items with tags, and that for those without."""
     found, check, model = [], completion.check, completion.model
-    if check and not completion.task.are_new:
+    task = completion.task
+    is_tagged = np.diff(task.items.observed.indptr) > 0
+
+    def described(
+        title: str, header: list[str], check: SelfCheck, rows: Array
+    ) -> Check:
+        shares = {
+            METHODS[task.options.method]: (check.first, check.first_five),
+            "tag frequency": (
+                check.frequency_first,
+                check.frequency_first_five,
+            ),
+        }
+        table = [[k, f"{a:.0%}", f"{b:.0%}"] for k, (a, b) in shares.items()]
+        is_guess = model is not None and model.amount_ == "guessed"
+        passed = is_guess and bool(
+            (completion.scores[rows] > 0.5)[task.is_open[rows]].any()
+        )
+        return Check(
+            title, [header, *table] * bool(check.rows), verdict(check, passed)
+        )
+
+    if check and not task.are_new:
         title = f"one known tag hidden from each of {check.rows:,} items"
         header = ["found by", "first", "in the first five"]
-        found.append(
-            _check(title, header, check, completion.task.options.method)
-        )
-    if check and model and (model.n_untagged_ or completion.task.are_new):
+        found.append(described(title, header, check, is_tagged))
+    if check and model and (model.n_untagged_ or task.are_new):
         check = model.backlog_check_
         title = f"all tags hidden from each of {check.rows:,} items in turn"
         header = ["for no tags", "first is right", "tags in first five"]
-        found.append(
-            _check(title, header, check, completion.task.options.method)
-        )
+        found.append(described(title, header, check, ~is_tagged))
     return found
 
 
-def _check(
-    title: str, header: list[str], check: SelfCheck, method: str
-) -> Check:
-    shares = {
-        METHODS[method]: (check.first, check.first_five),
-        "tag frequency": (check.frequency_first, check.frequency_first_five),
-    }
-    rows = [[name, f"{a:.0%}", f"{b:.0%}"] for name, (a, b) in shares.items()]
-    return Check(title, [header, *rows] if check.rows else [], verdict(check))
-
-
-def verdict(check: SelfCheck) -> str:
+def verdict(check: SelfCheck, passed_own_test: bool = False) -> str:
     """Say whether the method beats tag frequency by more than chance.
 
-    >>> verdict(SelfCheck(400, 0.5, 0.9, 0.2, 0.6))
+    The completer adds tags unaided only if it has ``passed_own_test``.
+
+    >>> verdict(SelfCheck(400, 0.5, 0.9, 0.2, 0.6))[:59]
     'The suggestions are clearly better than the commonest tags.'
     """
     if check.rows < FEWEST:
@@ -78,8 +90,16 @@ def verdict(check: SelfCheck) -> str:
         variance = (ours * (1 - ours) + theirs * (1 - theirs)) / check.rows
         if ours - theirs > 2 * math.sqrt(variance):
             return (
-                "The suggestions are clearly better than the commonest tags."
+                "The suggestions are clearly better than the commonest tags. "
+                "Expect lower shares on tags that people really left out: "
+                "they are harder to find than hidden ones."
             )
+    if passed_own_test:
+        return (
+            "This sample does not tell the suggestions from the commonest "
+            "tags. A test on all the tags does, so some are added. Review "
+            "them."
+        )
     return (
         "The suggestions are not clearly better than the commonest tags: "
         "do not rely on them."
@@ -157,7 +177,12 @@ def meaning_of_scores(completion: Completion) -> str:
 def rule_for_adding(completion: Completion) -> str:
     """Say which tags count as likely, and so are added."""
     if completion.task.options.method == "well":
-        return "A tag is added if WELL's rounding adds it."
+        return (
+            "The best tags are added, as far as is best for F1."
+            if completion.task.options.keep_rate
+            else "The best tags are added only if many are plainly missing "
+            "(keep_rate= says how many are)."
+        )
     if completion.task.options.method == "mllrc":
         return "A tag is added if its score is above 0."
     source = (

@@ -20,7 +20,7 @@ from mlnotes.regression.threshold import best_f1_threshold
 from mlnotes.suggestions.collection import Collection
 from mlnotes.suggestions.limits import advising_fewer_tags
 from mlnotes.suggestions.zeros import Zeros, read_zeros
-from mlnotes.well import WELL
+from mlnotes.well import WELLCV
 
 METHODS = {"completer": "the completer", "well": "WELL", "mllrc": "ML-LRC"}
 _NEED_PROBABILITIES = (
@@ -53,6 +53,8 @@ class Options:
     def __post_init__(self) -> None:
         check_choice(self.method, "method", METHODS)
         for name in _NEED_PROBABILITIES:
+            if self.method == "well" and name == "keep_rate":
+                continue
             if self.method != "completer" and getattr(self, name) is not None:
                 raise ValueError(
                     f"{name}= is for method=completer: the scores of "
@@ -222,8 +224,8 @@ def _of_new_items(model: LabelCompleter, Y: Matrix, task: Task) -> Array:
 def _ranking(task: Task) -> Completion:
     items, options, zeros = task.items, task.options, task.zeros
     X, is_well = items.data.X, options.method == "well"
-    # ML-LRC scales plain numbers in its own way.
-    if is_well or hasattr(X, "isna") or items.feature_gaps():
+    # Both scale plain numbers in their own way.
+    if hasattr(X, "isna") or items.feature_gaps():
         X = TableFeatures().fit_transform(X)
 
     def run(ones: Matrix, rule: str, step: str) -> tuple[Array, Array]:
@@ -233,7 +235,10 @@ def _ranking(task: Task) -> Completion:
         rows = X if X.shape[1] else ones
         labels = ones if rule == "unobserved" else zeros.labels(ones, rule)
         if is_well:
-            well = WELL(verbose=options.verbose, zeros=rule).fit(rows, labels)
+            well = WELLCV(
+                options.keep_rate, verbose=options.verbose, zeros=rule
+            )
+            well.fit(rows, labels)
             return well.scores_, well.transduction_ > 0
         # It leaves unknown entries out, so it needs a 0 to learn from.
         has_zero = labels.nnz < np.prod(labels.shape)

@@ -114,18 +114,25 @@ def _table(
 ) -> Iterator[tuple]:
     """Yield the header and the suggestions.
 
-    Questions have an empty cell for the answer, and the item's text. They have
-    its key too, as suggestions do if items go by what may be row numbers.
+    Questions have an empty cell for the answer, the item's text and its
+    present tags. They have its key too, as suggestions do if items go by what
+    may be row numbers.
     """
     has_keys = asking or all(
         re.fullmatch(r"0|[1-9]\d*", item) for item in collection.items
     )
-    more = ["decision", "text"] * asking + ["key"] * has_keys
+    more = ["decision", "text", "present"] * asking + ["key"] * has_keys
     yield "item", "tag", "score", *more
     for i, row in zip(found.rows, found.named(collection), strict=True):
-        answer = ("", collection.text_of(i)[:MOST_TEXT]) if asking else ()
+        answer = ("", *_context(collection, i)) if asking else ()
         key = (str(collection.keys[i]),) if has_keys else ()
         yield *row, *answer, *key
+
+
+def _context(collection: Collection, row: int) -> tuple[str, str]:
+    names = collection.data.label_names
+    tags = "; ".join(names[k] for k in collection.all_tags[[row]].indices)
+    return collection.text_of(row)[:MOST_TEXT], tags[:MOST_TEXT]
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 
 from mlnotes import metrics
-from mlnotes.baselines import Ridge
-from mlnotes.baselines.reduced_rank_ridge import ReducedRankRidge, _Fold
+from mlnotes.baselines import ReducedRankRidge, Ridge
+from mlnotes.baselines.reduced_rank_ridge import _Fold
 from mlnotes.datasets import make_low_rank_labels
 
 

@@ -46,7 +46,7 @@ def test_each_method_finds_missing_tags(command, recipes, method):
     assert scores == sorted(scores, reverse=True)
     assert not any(tag in recipes.tags[item] for item, tag, _ in rows)
     right = [tag in recipes.true_tags[item] for item, tag, _ in rows[:50]]
-    assert sum(right) > (12 if method == "well" else 25)  # 4 by chance
+    assert sum(right) > 25  # 4 by chance
     assert "Self-check" in out and "tag frequency" in out
     assert ("cautious guess" in out) == (method == "completer")
 
@@ -61,7 +61,7 @@ def test_a_lower_keep_rate_adds_more(command, recipes):
     assert (
         "the mean now" in command("complete in.csv --tags-per-item 1", 1).err
     )
-    refused = command("complete in.csv --method well --keep-rate 0.5", 1)
+    refused = command("complete in.csv --method mllrc --keep-rate 0.5", 1)
     assert "--method completer" in refused.err
 
 

@@ -388,3 +388,11 @@ def test_embeddings_say_what_to_install(command, recipes, monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
     err = command("complete in.csv --embed model -q", 1).err
     assert 'pip install ".[embed]"' in err
+
+
+def test_questions_show_the_present_tags(command, recipes):
+    command(f"complete in.csv --ask 20 -o ask.csv {QUICK}")
+    asked, tags = read("ask.csv"), read("in.csv").set_index("id").tags
+    assert asked["item"].nunique() == 20 and asked.present.any()
+    for item, present in zip(asked["item"], asked.present, strict=True):
+        assert set(present.split("; ")) == set(tags[item].split(";"))
