@@ -42,7 +42,7 @@ Change = AbstractContextManager[Any]
 # On these, an incautious guess does harm.
 FRAGILE = ["emoji", "cooking", "birds"]
 MASKS = cases.HABITS | {
-    "large quota": lambda X, Y, seed: masks.keep_per_row(Y, 0.6, seed)
+    "large quota": lambda X, Y, seed: masks.keep_per_row(Y, 0.5, seed)
 }
 # Each constant's value without its effect, and the modules that hold it.
 CONSTANTS: dict[str, tuple[Any, ...]] = {
@@ -53,13 +53,13 @@ CONSTANTS: dict[str, tuple[Any, ...]] = {
     "PRIOR_WEIGHT": (0.0, softmax),
     "REGULARISATION": (1e-3, softmax, calibration),
     "PSEUDO_COUNT": (1.0, cooccurrence, amount),
-    "REGRESSION_PENALTY": (1.0, cooccurrence),
     "FOLDS": (2, cross_fitting),
     "BEST": (0.0, keep_rate),
     "FEWEST": (2, keep_rate, evidence, calibration),
     "PRECISION": (0.999, keep_rate),
     "STEADY": (1e-9, keep_rate),
     "LEAST_CERTAINTY": (1.0, keep_rate),
+    "QUOTA_MARGIN": (1.0, evidence),
     "BACKLOG_MARGIN": (1.0, empty_rows, amount),
     "SKILL": (-np.inf, evidence),
     "FEW_LABELS": (0, evidence),
@@ -67,6 +67,7 @@ CONSTANTS: dict[str, tuple[Any, ...]] = {
     "UNUSUAL": (0.0, familiarity),
     "OVERLOOKED": (0.0, amount),
     "SPREAD": (1e3, calibration),
+    "OFFSET_SPREAD": (calibration.SPREAD, calibration),
     "DEPTH": (0, calibration),
 }
 
@@ -157,7 +158,7 @@ def cases_of(name: str) -> Iterator[Case]:
     masked = {habit: mask(X, truth, 0) for habit, mask in MASKS.items()}
     yield from (Case(habit, X, Y, truth) for habit, Y in masked.items())
     yield Case("long-tail, told", X, masked["long-tail"], truth, "long-tail")
-    yield Case("100 answers", X, masked["independent"], truth)
+    yield Case("100 answers", X, masked["never-last"], truth)
     yield Case("complete", X, truth, truth)
     yield Case("complete, no features", None, truth, truth)
     yield Case("quota, no features", None, masked["quota"], truth)
@@ -220,6 +221,7 @@ def _can_matter(removed: str, case: Case) -> bool:
         return case.label_names is not None
     only = {
         "SPREAD": "100 answers",
+        "OFFSET_SPREAD": "100 answers",
         "DEPTH": "100 answers",
         "LongTail.tail_odds": "long-tail, told",
     }

@@ -19,7 +19,8 @@ from mlnotes.completion.ranking.softmax import (
 from mlnotes.regression.keep_rate import FEWEST
 
 # The standard deviation of each correction to the log-odds, before any answer.
-SPREAD = 0.7
+# The offsets stand for the amount, which is far less known than the order.
+SPREAD, OFFSET_SPREAD = 0.4, 1.5
 # Questions come from the best entries: so many for each observed label.
 DEPTH = 3
 _MOST_LABELS = 500
@@ -139,7 +140,9 @@ class Calibration:
 
         inputs = self._inputs(z, shown, labels)
         k = inputs.shape[1]
-        spread = SPREAD * np.r_[np.full(k, self.is_fair), np.ones(len(own))]
+        spread = np.full(k + len(own), SPREAD)
+        spread[[0, 2]] = OFFSET_SPREAD
+        spread[:k] *= self.is_fair
         # In these units the penalty of `fit_logistic` is the prior.
         units = spread * np.sqrt(REGULARISATION)
         A = units * np.column_stack([inputs, labels[:, None] == own])

@@ -1,6 +1,7 @@
 """The scikit-learn estimator."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -275,8 +276,10 @@ class LabelCompleter(Completer):
         self._remember_labels(y, c)
         self._label_names, self._used = columns, used
         self.scores_ = with_unused_labels(scores, used, c)
+        is_given = self.amount_ == "given"
         self.threshold_ = best_f1_threshold(
-            scores if kept.all() else scores[kept]
+            scores if kept.all() else scores[kept],
+            total=is_given * entered.nnz / self.keep_rate_,
         )
         is_unsure = self._model.amount.certainty <= LEAST_CERTAINTY
         if self.amount_ == "guessed" and is_unsure:
@@ -383,6 +386,11 @@ class LabelCompleter(Completer):
             if not np.array_equal(tagged, training.tagged):
                 training = model.Training(items, tagged, rng)
             self._model, g = model.learn_more(self._model, training, Y, rng)
+            asked = answers[shown > 0]
+            if calibration.is_fair and asked.nnz and asked.max() <= 0:
+                # The reviewer found nothing overlooked in the tagged rows.
+                amount = replace(self._model.amount, overlooked=0.0)
+                self._model = replace(self._model, amount=amount)
             scores = self._model.probabilities(g, Y, shown)
             scores[~kept] = self._model.amount.unseen.probabilities(g[~kept])
             scores *= training.familiar[:, None]

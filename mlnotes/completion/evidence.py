@@ -18,6 +18,9 @@ from mlnotes.completion.ranking.softmax import SAMPLE_ENTRIES, softmax
 from mlnotes.regression import keep_rate
 from mlnotes.regression.keep_rate import FEWEST, Bound
 
+# A generous quota, such as 60%, leaves counts that vary almost as much as
+# under independent loss.
+QUOTA_MARGIN = 1.2
 # The standard errors by which a model must beat label frequency.
 SKILL = 3.0
 # Without features that help, the mean row must show more labels than this.
@@ -79,7 +82,7 @@ class Evidence:
         """
         rate = max(self._quota_bound.share, self.rate or 0)
         shown = np.diff(self.Y.indptr)
-        return bool(shown.var() < (1 - rate) * shown.mean())
+        return bool(shown.var() < QUOTA_MARGIN * (1 - rate) * shown.mean())
 
     def fit_quota(self) -> tuple[Counts, Bound]:
         """The hidden counts and the bound, if each row kept a quota."""

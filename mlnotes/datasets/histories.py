@@ -28,13 +28,14 @@ HISTORIES = {
         "MIT",
     ),
 }
+# An icon's name is too short to spare a word: "x" may be all of it.
+_OF_ICONS = "fontawesome-history", "lucide-history", "mdi-history"
 
 
 def load_history(name: str) -> Dataset:
     """Return the items' words, their old tags and their later ones."""
     table = text_table(f"{name}.csv.gz")
-    # An icon's name is too short to spare a word: "x" may be all of it.
-    X, words = word_weights(table["text"], every_word=name != "emoji-history")
+    X, words = word_weights(table["text"], every_word=name in _OF_ICONS)
     old = table["tags"].str.get_dummies("|")
     later = table["later_tags"].str.get_dummies("|")
     citation, licence = HISTORIES[name]

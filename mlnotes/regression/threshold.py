@@ -52,18 +52,19 @@ def share_threshold(scores: Array, share: float) -> float:
     return float(np.concatenate(between)[nearest])
 
 
-def best_f1_threshold(scores: Array) -> float:
+def best_f1_threshold(scores: Array, total: float = 0.0) -> float:
     """The threshold with the best expected micro-F1, if the scores are right.
 
     Adding an entry raises F1 if its probability exceeds half of that F1, so
     the threshold is 1/2 when nothing is missing, and lower when much is.
+    At least ``total`` labels are true, even if the scores cannot place them.
 
     Examples
     --------
     >>> best_f1_threshold(np.array([[1.0, 0.25, 0.25]]))
     0.4
     """
-    threshold, expected_true = 0.5, max(scores.sum(), 1e-12)
+    threshold, expected_true = 0.5, max(scores.sum(), total, 1e-12)
     likely = scores[scores > 0.1]
     for _ in range(5):
         chosen = likely[likely > threshold]

@@ -26,6 +26,10 @@ _UNTAGGED = {
     "looked at them, use untagged=backlog.",
     "checked": "Assumed: such items were looked at, and may truly have none.",
 }
+_HARDER = (
+    "Tags that people really left out are harder to find than these, so "
+    "expect lower shares."
+)
 
 
 class Check(NamedTuple):
@@ -70,6 +74,10 @@ def checks(completion: Completion) -> list[Check]:
         title = f"all tags hidden from each of {check.rows:,} items in turn"
         header = ["for no tags", "first is right", "tags in first five"]
         found.append(described(title, header, check, ~is_tagged))
+    if found and found[-1].table:
+        found[-1] = found[-1]._replace(
+            verdict=f"{found[-1].verdict} {_HARDER}"
+        )
     return found
 
 
@@ -78,7 +86,7 @@ def verdict(check: SelfCheck, passed_own_test: bool = False) -> str:
 
     The completer adds tags unaided only if it has ``passed_own_test``.
 
-    >>> verdict(SelfCheck(400, 0.5, 0.9, 0.2, 0.6))[:59]
+    >>> verdict(SelfCheck(400, 0.5, 0.9, 0.2, 0.6))
     'The suggestions are clearly better than the commonest tags.'
     """
     if check.rows < FEWEST:
@@ -90,9 +98,7 @@ def verdict(check: SelfCheck, passed_own_test: bool = False) -> str:
         variance = (ours * (1 - ours) + theirs * (1 - theirs)) / check.rows
         if ours - theirs > 2 * math.sqrt(variance):
             return (
-                "The suggestions are clearly better than the commonest tags. "
-                "Expect lower shares on tags that people really left out: "
-                "they are harder to find than hidden ones."
+                "The suggestions are clearly better than the commonest tags."
             )
     if passed_own_test:
         return (

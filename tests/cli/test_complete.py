@@ -66,7 +66,8 @@ def test_a_lower_keep_rate_adds_more(command, recipes):
 
 
 def test_the_demo_needs_no_file_and_leaves_none(command):
-    assert "clearly better" in command("complete --demo").out
+    said = " ".join(command("complete --demo").out.split())
+    assert "clearly better" in said and said.count("harder to find") == 1
     assert not os.listdir()
 
 

@@ -100,3 +100,14 @@ def test_later_tags_are_ranked_about_as_well_as_by_ridge(name, ridge):
     )
     found = metrics.hidden_average_precision(later, scores, data.Y)
     assert found > 0.9 * ridge
+
+
+def test_rejections_show_that_the_tagged_rows_overlooked_nothing():
+    data = datasets.load("yeast")
+    X, truth = data.X[:600], data.Y[:600]
+    Y = masks.skip_rows(truth, 0.5, 0)
+    before, is_open = fit(X, Y), (Y == 0) & Y.any(axis=1, keepdims=True)
+    asked, D = before.questions(100), np.full(Y.shape, np.nan)
+    D[asked] = truth[asked]
+    after = LabelCompleter(self_check=False).fit(X, Y, decisions=D)
+    assert after.scores_[is_open].sum() < before.scores_[is_open].sum() / 2

@@ -128,7 +128,7 @@ def test_each_score_of_the_softmax_is_its_formula(data):
     pairs = others * np.log((Y.T @ Y + 5) / ((expected + expected.T) / 2 + 5))
     by_chance = np.outer(Y.sum(axis=0), (m * share).sum(axis=0) / Y.sum())
     alike = others * np.log((Y.T @ share + 1) / (by_chance + 1))
-    ridge = Ridge(cooccurrence.REGRESSION_PENALTY * m.mean())
+    ridge = Ridge(cooccurrence.PSEUDO_COUNT * m.mean())
     regression = [
         ridge.fit(Y * others[j], Y[:, j]).predict(Y * others[j])
         for j in range(c)

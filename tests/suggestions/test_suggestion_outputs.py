@@ -65,7 +65,6 @@ def test_too_many_rows_for_a_sheet_are_refused():
 
 def test_the_verdict_does_not_flatter():
     assert "not clearly" in verdict(SelfCheck(100, 0.3, 0.7, 0.25, 0.65))
-    assert "harder to find" in verdict(SelfCheck(400, 0.5, 0.9, 0.2, 0.6))
     unclear = SelfCheck(100, 0.3, 0.7, 0.25, 0.65)
     assert "not rely" not in verdict(unclear, passed_own_test=True)
     assert "Too few" in verdict(SelfCheck(5, 1, 1, 0, 0))

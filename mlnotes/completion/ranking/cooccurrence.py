@@ -16,10 +16,9 @@ from mlnotes.regression.zero_diagonal import zero_diagonal_regression
 
 # The scores of an entry.
 SCORES = ("features", "frequency", "regression", "PMI", "expected PMI")
-# Added to the observed and the expected count of a pair, in their ratio.
+# Added to the observed and the expected count of a pair, in their ratio. It
+# is also the regression's penalty, for each label of an average row.
 PSEUDO_COUNT = 5.0
-# For each label of an average row: more inputs need more shrinkage.
-REGRESSION_PENALTY = 4.0
 # The tables are c x c. They cover this many of the commonest labels, or one
 # for each row if that is more: the rest are too rare to have pairs.
 FEWEST_LINKED = 1000
@@ -97,7 +96,7 @@ class Cooccurrence:
         pairs = pmi(G, (sums.expected + sums.expected.T) / 2, PSEUDO_COUNT)
         by_chance = np.outer(totals, shares.sum(axis=0) / (totals.sum() or 1))
         centred = G - np.outer(totals, totals) / n
-        penalty = REGRESSION_PENALTY * max(totals.sum() / n, 1)
+        penalty = PSEUDO_COUNT * max(totals.sum() / n, 1)
         tables = (
             zero_diagonal_regression(centred, penalty),
             pairs,
