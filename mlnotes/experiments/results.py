@@ -104,7 +104,7 @@ class Comparison:
         check_format(about := json.loads(path.read_bytes()), path)
         if "greater_is_better" not in about:
             raise ValueError(f"{path} was not written by compare.")
-        names = dict.fromkeys(["dataset", "mask", "method"], str)
+        names = dict.fromkeys(["dataset", "mask", "method", "message"], str)
         gaps = {"keep_default_na": False, "na_values": [""]}
         cells = pd.read_csv(f"{stem}-cells.csv", dtype=names, **gaps)
         cells = cells.replace(FORMULA_GUARD, "", regex=True)
