@@ -158,6 +158,7 @@ def cases_of(name: str) -> Iterator[Case]:
     masked = {habit: mask(X, truth, 0) for habit, mask in MASKS.items()}
     yield from (Case(habit, X, Y, truth) for habit, Y in masked.items())
     yield Case("long-tail, told", X, masked["long-tail"], truth, "long-tail")
+    yield Case("one label a row", X, masks.keep_per_row(truth, 0, 0), truth)
     yield Case("100 answers", X, masked["never-last"], truth)
     yield Case("complete", X, truth, truth)
     yield Case("complete, no features", None, truth, truth)
@@ -224,13 +225,11 @@ def _can_matter(removed: str, case: Case) -> bool:
         "OFFSET_SPREAD": "100 answers",
         "DEPTH": "100 answers",
         "LongTail.tail_odds": "long-tail, told",
+        "HIDDEN_IN_SINGLES": "one label a row",
     }
     if removed in only:
         return case.habit == only[removed]
-    return removed == "nothing" or case.habit not in (
-        "100 answers",
-        "long-tail, told",
-    )
+    return removed == "nothing" or case.habit not in only.values()
 
 
 def _one_design() -> Change:
