@@ -56,3 +56,13 @@ def test_a_kernel_chosen_on_some_labels_serves_them_all(monkeypatch):
     on_some = loss()
     monkeypatch.setattr(tuning, "SEARCH_LABELS", Y.shape[1])
     assert_allclose(on_some, loss(), rtol=0.1)
+
+
+def test_rare_labels_with_unknown_entries_count_for_the_penalty():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(150, 3))
+    common, noise = X @ rng.normal(size=(3, 20)) > 0, rng.random((150, 80))
+    Y = masks.hide_cells(np.hstack([common, noise < 0.2]), 0.7, 0)
+    model = baselines.KernelRidge(criterion="squared_error")
+    few = model.fit(X, Y[:, :20]).penalty_
+    assert model.fit(X, Y).penalty_ > 3 * few

@@ -14,7 +14,9 @@ from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 from mlnotes.baselines._least_squares import CRITERIA
 from mlnotes.regression.kernels import (
     DISTANCE_ENTRIES,
+    rbf,
     rbf_times,
+    squared_distances,
     training_kernel,
 )
 from mlnotes.regression.known_entries import fill_by_kernel, fill_unknown
@@ -25,7 +27,13 @@ from mlnotes.regression.nystroem import (
 )
 from mlnotes.regression.ridge import from_kernel, from_statistics
 from mlnotes.regression.statistics import Statistics
-from mlnotes.regression.tuning import best_rbf, search_labels, search_rows
+from mlnotes.regression.tuning import (
+    best_penalty,
+    best_rbf,
+    kernel_path,
+    search_labels,
+    search_rows,
+)
 
 
 class KernelRidge(MultiLabelClassifier):
@@ -34,8 +42,8 @@ class KernelRidge(MultiLabelClassifier):
     The width and the penalty are chosen by leave-one-out, on at most 2,500
     rows. X is taken as given, so scale it first. Beyond 6,000 rows the
     kernel is taken through 2,000 landmarks, as in `MLLRCCV`. Unknown entries
-    (NaN) are left out of the loss, and of the tuning, which then looks at the
-    20 commonest labels.
+    (NaN) are left out of the loss, and of the tuning; the width is then
+    chosen on the 20 commonest labels.
 
     Parameters
     ----------
@@ -75,11 +83,8 @@ class KernelRidge(MultiLabelClassifier):
         rng = np.random.default_rng(self.random_state)
         self.width_, self.penalty_ = 1.0, 1.0
         if len(Y) > 1:
-            some = Y[:, search_labels(Y)]
-            rows = sample_rows(len(Y), search_rows(some), rng)
-            groups, loss = groups_of_equal_rows(X), CRITERIA[self.criterion]
-            best = best_rbf(X[rows], some[rows], groups[rows], loss)
-            self.width_, self.penalty_ = best.width or 1.0, best.penalty
+            rows = sample_rows(len(Y), search_rows(Y), rng)
+            self._tune(X[rows], Y[rows], groups_of_equal_rows(X)[rows])
         if len(Y) <= MOST_EXACT_ROWS:
             self._fit_exactly(X, Y)
         else:
@@ -87,6 +92,15 @@ class KernelRidge(MultiLabelClassifier):
                 X[sample_rows(len(Y), MOST_LANDMARKS, rng)], X, Y
             )
         return self
+
+    def _tune(self, X: Matrix, Y: Array, groups: Array) -> None:
+        some, loss = Y[:, search_labels(Y)], CRITERIA[self.criterion]
+        best = best_rbf(X, some, groups, loss)
+        self.width_ = best.width or 1.0
+        if some.shape != Y.shape:  # rare labels call for a larger penalty
+            K = rbf(squared_distances(X), self.width_)
+            best = best_penalty(kernel_path(K, Y), groups, loss)
+        self.penalty_ = best.penalty
 
     def _fit_exactly(self, X: Matrix, Y: Array) -> None:
         advice = "Fit it on a sample of the rows."
