@@ -197,3 +197,13 @@ def test_an_item_that_was_tagged_twice_gains_the_other_tags(yeast):
     scores = LabelCompleter(0.6).fit(yeast.X[rows], seen).scores_
     elsewhere = (seen == 0) & (np.roll(seen, 200, axis=0) == 1)
     assert scores[elsewhere].mean() > 0.8
+
+
+@pytest.mark.parametrize("rows", [np.r_[:80], TWICE])
+def test_labels_that_differ_in_one_row_tie_when_it_is_left_out(rows):
+    labels = np.column_stack([Y[:, 0], Y[:, 0]])
+    labels[0] = 0, 1
+    path = RidgePath.of_kernel(X[rows] @ X[rows].T, labels[rows])
+    fitted, leverage = path.fit(1.0)
+    first, second = leave_one_out(fitted, path.Y, leverage, rows)[0]
+    assert abs(first - second) < 1e-8  # single precision gives 1e-5

@@ -27,7 +27,7 @@ def _ranking_loss(Y: Array, scores: Array) -> tuple[float, ...]:
     """Squared error settles ties, and decides if no row has a ranking."""
     ranked = np.any((Y == 1).any(axis=1) & (Y == 0).any(axis=1))
     # Scores that are equal but for rounding must tie on every machine.
-    loss = metrics.ranking_loss(Y, scores.round(9)) if ranked else 0.0
+    loss = metrics.ranking_loss(Y, scores.round(7)) if ranked else 0.0
     return loss, *_squared_error(Y, scores)
 
 

@@ -41,6 +41,8 @@ def leave_one_out(
     if leverage.ndim == 2:
         Y = np.nan_to_num(Y)
     own = leverage.reshape(len(Y), -1)
+    # The fits of copies differ only by rounding, which must not break ties.
+    fitted = with_copies(fitted, groups) / with_copies(own**0, groups)
     others = 1 - with_copies(own, groups)
     others[abs(others) < 1e-15] = np.inf  # no other row is known: score 0
     return (fitted - with_copies(own * Y, groups)) / others
@@ -74,7 +76,10 @@ class RidgePath(_Path):
     @classmethod
     def of_kernel(cls, K: Array, Y: Array) -> Self:
         """Single precision halves the time, and is ample for a choice."""
-        return cls(*eigenbasis(centre_kernel(K).astype(np.float32)), Y)
+        squares, U = eigenbasis(centre_kernel(K).astype(np.float32))
+        # Centred again in double precision. Two labels that differ in one row
+        # alone then tie in its left-out scores, and rounding orders nothing.
+        return cls(squares, U - U.mean(axis=0), Y)
 
     @classmethod
     def of_axes(cls, X: Array, axes: Eigenbasis, Y: Array) -> Self:
