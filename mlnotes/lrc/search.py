@@ -44,7 +44,7 @@ def loss(Y: Array, scores: Array, copies: int = 1) -> tuple[float, float]:
     either alike. Squared error settles ties, and is all there is to go by
     with a single label. Each row occurs about ``copies`` times.
     """
-    scores = scores.round(9)  # equal but for rounding: a tie on any machine
+    scores = scores.round(7)  # equal but for rounding: a tie on any machine
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UndefinedMetricWarning)
         errors = metrics.ranking_loss(Y, scores), metrics.one_error(Y, scores)

@@ -312,6 +312,8 @@ const VIEW_STORE = `mlnotes-view:${location.pathname}`;
 
 function storeView() {
   const card = [...byId("items").children].findIndex((each) => each.getBoundingClientRect().bottom > 0);
+  const chosen = document.activeElement.closest(".suggestion");
+  const top = chosen?.getBoundingClientRect().top;
   const view = {
     name: data.name,
     digest: data.digest,
@@ -322,7 +324,8 @@ function storeView() {
     scroll: scrollY,
     item: onPage()[card]?.[0].row,
     offset: byId("items").children[card]?.getBoundingClientRect().top,
-    cell: document.activeElement.closest(".suggestion")?.cell,
+    cell: chosen?.cell,
+    isInSight: top >= 0 && top < innerHeight,
     actions,
   };
   try {
@@ -357,6 +360,8 @@ function restoreView() {
   if (answers.overruled || answers.setAside) return;
   if (place < 0) return view.item === undefined ? scrollTo(0, view.scroll) : showResults();
   scrollBy(0, byId("items").children[place % PAGE].getBoundingClientRect().top - view.offset);
+  // Answered rows above it may have left too, and drawn it under the bars.
+  if (view.isInSight) rowOf(view.cell)?.scrollIntoView({ block: "nearest" });
 }
 
 const on = (id, type, handler) => byId(id).addEventListener(type, handler);
