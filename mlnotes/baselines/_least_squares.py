@@ -16,11 +16,12 @@ from mlnotes.regression.centring import centre
 from mlnotes.regression.eigenbasis import Eigenbasis, principal_axes
 from mlnotes.regression.known_entries import KnownEntriesPath, known_mean
 from mlnotes.regression.leave_one_out import RidgePath
-from mlnotes.regression.tuning import best_penalty, search_rows, squared_error
-
-
-def _squared_error(Y: Array, scores: Array) -> tuple[float, ...]:
-    return (squared_error(Y, scores),)
+from mlnotes.regression.tuning import (
+    best_penalty,
+    by_squared_error,
+    search_rows,
+    squared_error,
+)
 
 
 def _ranking_loss(Y: Array, scores: Array) -> tuple[float, ...]:
@@ -28,10 +29,10 @@ def _ranking_loss(Y: Array, scores: Array) -> tuple[float, ...]:
     ranked = np.any((Y == 1).any(axis=1) & (Y == 0).any(axis=1))
     # Scores that are equal but for rounding must tie on every machine.
     loss = metrics.ranking_loss(Y, scores.round(7)) if ranked else 0.0
-    return loss, *_squared_error(Y, scores)
+    return loss, squared_error(Y, scores)
 
 
-CRITERIA = {"squared_error": _squared_error, "ranking_loss": _ranking_loss}
+CRITERIA = {"squared_error": by_squared_error, "ranking_loss": _ranking_loss}
 
 
 def candidate_penalties(axes: Eigenbasis) -> Array:

@@ -7,11 +7,11 @@ import numpy as np
 from mlnotes._blocks import sample_rows
 from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._labels import as_labels
-from mlnotes._typing import Array, Matrix
+from mlnotes._typing import Matrix
 from mlnotes.features.scaling import Scaler
 from mlnotes.regression.known_entries import known_mean
 from mlnotes.regression.leave_one_out import RidgePath, left_out_scores
-from mlnotes.regression.tuning import best_penalty, squared_error
+from mlnotes.regression.tuning import best_penalty, by_squared_error
 
 _SAMPLE_ROWS = 1000
 _STANDARD_ERRORS = 2.0
@@ -45,7 +45,7 @@ class ScalerCV(Scaler):
         for kind in "standard", "common":
             self.kind_ = kind
             path = RidgePath.of_features(self.transform(X), Y)
-            best = best_penalty(path, groups, _loss)
+            best = best_penalty(path, groups, by_squared_error)
             scores = left_out_scores(path, best.penalty, groups)
             errors[kind] = np.sum((scores - Y) ** 2, axis=1)
         first = np.unique(groups, return_index=True)[1]
@@ -54,7 +54,3 @@ class ScalerCV(Scaler):
         margin = _STANDARD_ERRORS * np.sqrt(len(gain)) * gain.std() + 1e-3
         self.kind_ = "common" if gain.sum() > margin else "standard"
         return self
-
-
-def _loss(Y: Array, scores: Array) -> tuple[float]:
-    return (squared_error(Y, scores),)

@@ -41,8 +41,9 @@ def leave_one_out(
     if leverage.ndim == 2:
         Y = np.nan_to_num(Y)
     own = leverage.reshape(len(Y), -1)
-    # The fits of copies differ only by rounding, which must not break ties.
-    fitted = with_copies(fitted, groups) / with_copies(own**0, groups)
+    if groups is not None and (sizes := np.bincount(groups)).max() > 1:
+        # The fits of copies differ only by rounding, which would break ties.
+        fitted = with_copies(fitted, groups) / sizes[groups, None]
     others = 1 - with_copies(own, groups)
     others[abs(others) < 1e-15] = np.inf  # no other row is known: score 0
     return (fitted - with_copies(own * Y, groups)) / others

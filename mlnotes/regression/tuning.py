@@ -83,6 +83,11 @@ def squared_error(Y: Array, scores: Array) -> float:
     return float(errors.mean()) if errors.size else 0.0
 
 
+def by_squared_error(Y: Array, scores: Array) -> tuple[float, ...]:
+    """`squared_error` as a `Loss`."""
+    return (squared_error(Y, scores),)
+
+
 def best_penalty(
     path: RidgePath | KnownEntriesPath,
     groups: Array,
