@@ -13,6 +13,8 @@ SUITES = (
     "speed",
     "unknown_cells",
     "later_methods",
+    "single_positive",
+    "fairness",
     "weak_labels",
     "defaults",
     "completion",

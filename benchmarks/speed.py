@@ -28,7 +28,8 @@ from sklearn.svm import SVC
 
 import mlnotes
 from benchmarks.harness import Row, best_times
-from benchmarks.text import command, narrow
+from benchmarks.rivals import narrow
+from benchmarks.text import command
 from mlnotes import MLLRCCV, WELL, baselines, datasets, masks
 from mlnotes._typing import Array, Matrix
 from mlnotes.regression.kernels import squared_distances

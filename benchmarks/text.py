@@ -19,12 +19,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from benchmarks.cases import SEEDS
 from benchmarks.harness import Row, Run, best_times, in_child
+from benchmarks.rivals import narrow
 from mlnotes import LabelCompleter, baselines, datasets, metrics
 from mlnotes._typing import Array, Matrix
 from mlnotes.cli import main
@@ -149,13 +149,6 @@ def new_questions(data: datasets.Dataset) -> Iterator[Row]:
         right["completer"],
         at_least=round(right["napkinXC"], 4),
     )
-
-
-def narrow(A: Matrix) -> Matrix:
-    """A CSR matrix in 32 bits, as napkinXC and LIBSVM want it."""
-    A = sparse.csr_matrix(A, dtype=np.float32)
-    A.indices, A.indptr = A.indices.astype("i4"), A.indptr.astype("i4")
-    return A
 
 
 def many_tags(folder: Path) -> Iterator[Row]:

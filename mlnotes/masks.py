@@ -5,8 +5,9 @@ dense 0/1 matrix, of integers unless unknown entries (NaN) have to be kept.
 `hide_cells` alone is different: it marks 0s and 1s alike as unknown.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +16,7 @@ from sklearn.decomposition import PCA
 from sklearn.utils import check_array
 
 from mlnotes._checks import (
+    check_choice,
     check_rates,
     check_same_rows,
     check_share,
@@ -29,6 +31,7 @@ from mlnotes._labels import (
     jain_propensities,
     rates_in_order,
 )
+from mlnotes._sweeps import point_names
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 
 __all__ = [
@@ -39,6 +42,7 @@ __all__ = [
     "keep_per_row",
     "propensities",
     "skip_rows",
+    "sweep",
 ]
 
 
@@ -221,25 +225,62 @@ def _hide(Y: Array, lost: Array) -> Array:
     return Y if np.isnan(Y).any() else Y.astype(int)
 
 
-def long_tail(Y: Array, random_state: Seed) -> Array:
-    """Keep rates from 0.2 for the rarest label to 0.8 for the commonest."""
+def long_tail(Y: Array, random_state: Seed, missing: float = 0.5) -> Array:
+    """Keep rates that rise with a label's rank: by default, 0.2 to 0.8."""
     rank = rankdata(as_observed(Y).sum(axis=0), "ordinal") - 1
-    rates = 0.2 + 0.6 * rank / max(rank.max(), 1)
+    reach = 0.6 * min(missing, 1 - missing)
+    rates = 1 - missing + reach * (2 * rank / max(rank.max(), 1) - 1)
     return keep_by_label(Y, rates, random_state)
 
 
-def stopped(Y: Array, random_state: Seed, X: Matrix) -> Array:
-    """Half of the rows, at one end of the features, lose all their labels."""
-    return skip_rows(Y, 0.5, random_state, along=X)
+def stopped(
+    Y: Array, random_state: Seed, X: Matrix, missing: float = 0.5
+) -> Array:
+    """The rows at one end of the features lose all their labels."""
+    return skip_rows(Y, missing, random_state, along=X)
 
 
+def _kept(missing: float) -> float:
+    return round(1 - missing, 12)
+
+
+# Each gives the mask at a missing rate, and has a usual rate.
+_AT_RATE: dict[str, tuple[Callable[[float], Any], float]] = {
+    "independent": (lambda m: partial(keep_at_random, ratio=_kept(m)), 0.5),
+    "quota": (lambda m: partial(keep_per_row, ratio=_kept(m)), 0.7),
+    "never-last": (
+        lambda m: partial(keep_at_random, ratio=_kept(m), keep_one=True),
+        0.3,
+    ),
+    "one-forgotten": (lambda m: partial(forget_one, share=m), 0.3),
+    "long-tail": (lambda m: partial(long_tail, missing=m), 0.5),
+    "stopped": (lambda m: partial(stopped, missing=m), 0.5),
+    "unknown": (lambda m: partial(hide_cells, known=_kept(m)), 0.7),
+}
 # Each is called as mask(Y, random_state=seed), and "stopped" with X too.
 MASKS: dict[str, Callable[..., Array]] = {
-    "independent": partial(keep_at_random, ratio=0.5),
-    "quota": partial(keep_per_row, ratio=0.3),
-    "never-last": partial(keep_at_random, ratio=0.7, keep_one=True),
-    "one-forgotten": partial(forget_one, share=0.3),
-    "long-tail": long_tail,
-    "stopped": stopped,
-    "unknown": partial(hide_cells, known=0.3),
+    name: at_rate(usual) for name, (at_rate, usual) in _AT_RATE.items()
 }
+single_positive = partial(keep_per_row, ratio=0)
+
+
+def sweep(
+    mask: str, rates: Iterable[float]
+) -> dict[str, Callable[..., Array]]:
+    """One of the masks of `experiments.compare`, at several missing rates.
+
+    A rate is the share that is *lost*: of the labels under ``"independent"``
+    and, on average over the labels, ``"long-tail"``; of the labels before a
+    row gets one back under ``"quota"`` and ``"never-last"``; of the rows under
+    ``"stopped"`` and ``"one-forgotten"``; of the entries under ``"unknown"``.
+
+    Examples
+    --------
+    >>> list(sweep("independent", [0.2, 0.8]))
+    ['independent (missing=0.2)', 'independent (missing=0.8)']
+    """
+    check_choice(mask, "mask", _AT_RATE)
+    points = point_names(mask, "missing", rates)
+    for rate in points.values():
+        check_share(rate, "each rate", positive=False)
+    return {name: _AT_RATE[mask][0](rate) for name, rate in points.items()}

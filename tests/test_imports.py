@@ -15,7 +15,7 @@ import mlnotes
 ROOT = Path(mlnotes.__file__).parent
 PLUMBING = {
     *("_atomic", "_blocks", "_checks", "_duplicates", "_labels"),
-    *("_processes", "_typing", "_unknown", "_words"),
+    *("_processes", "_sweeps", "_typing", "_unknown", "_words"),
 }
 FOR_METHODS = {"_base", "features", "metrics", "optim", "regression"}
 METHODS = {"baselines", "completion", "lrc", "well"}

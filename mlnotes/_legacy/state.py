@@ -9,6 +9,9 @@ import numpy as np
 
 def upgrade(estimator: Any) -> None:
     """A newer parameter gets its default, and a completer its new parts."""
+    if type(estimator).__name__ == "GLOCAL":  # release 0.2.0's objective
+        vars(estimator).setdefault("latent_weight", 1.0)
+        vars(estimator).setdefault("centre", False)
     parameters = inspect.signature(type(estimator)).parameters
     for name, parameter in parameters.items():
         if parameter.default is not parameter.empty:

@@ -7,7 +7,8 @@ Each is a scikit-learn estimator with ``fit``, ``decision_function`` and
 
 The methods since 2014 scale their features and choose their regularisation
 weight: `MAXIDE`, `LEML`, `PUMatrixCompletion`, `PropensityWeighted`,
-`SinglePositive`, `LSML` and `GLOCAL`. The others take X as given.
+`SinglePositive`, `LSML`, `LSMLFromRidge` and `GLOCAL`. The others take X as
+given.
 """
 
 from mlnotes.baselines.biased_svm import BiasedSVM
@@ -21,6 +22,7 @@ from mlnotes.baselines.label_frequency import LabelFrequency
 from mlnotes.baselines.leml import LEML
 from mlnotes.baselines.lsg21 import LSG21
 from mlnotes.baselines.lsml import LSML
+from mlnotes.baselines.lsml_from_ridge import LSMLFromRidge
 from mlnotes.baselines.maxide import MAXIDE
 from mlnotes.baselines.mlknn import MLkNN
 from mlnotes.baselines.mlls import MLLS

@@ -12,6 +12,7 @@ from mlnotes._blocks import sample_rows
 from mlnotes._checks import require_memory
 from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._typing import Array, MatrixLike
+from mlnotes.baselines._self_tuning import by_average_precision
 from mlnotes.regression.centring import centre
 from mlnotes.regression.eigenbasis import Eigenbasis, principal_axes
 from mlnotes.regression.known_entries import KnownEntriesPath, known_mean
@@ -32,7 +33,15 @@ def _ranking_loss(Y: Array, scores: Array) -> tuple[float, ...]:
     return loss, squared_error(Y, scores)
 
 
-CRITERIA = {"squared_error": by_squared_error, "ranking_loss": _ranking_loss}
+def _average_precision(Y: Array, scores: Array) -> tuple[float, ...]:
+    return by_average_precision(Y, scores.round(7))
+
+
+CRITERIA = {
+    "squared_error": by_squared_error,
+    "ranking_loss": _ranking_loss,
+    "average_precision": _average_precision,
+}
 
 
 def candidate_penalties(axes: Eigenbasis) -> Array:

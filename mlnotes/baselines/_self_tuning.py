@@ -27,6 +27,13 @@ ROUGH = 1e-3
 _ONE_SPLIT_FROM = 1000
 
 
+def by_average_precision(Y: Array, scores: Array) -> tuple[float, ...]:
+    """A loss: squared error settles ties, and decides if no row has labels."""
+    labelled = np.any(Y == 1)
+    precision = metrics.average_precision(Y, scores) if labelled else 0.0
+    return -precision, squared_error(Y, scores)
+
+
 class SelfTuningClassifier(MultiLabelClassifier):
     """A linear model with one main regularisation weight, ``penalty``.
 
@@ -44,6 +51,28 @@ class SelfTuningClassifier(MultiLabelClassifier):
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit to features X of shape (n, d) and labels y of shape (n, c)."""
+        X, Y, groups = self._scaled_training_data(X, y)
+        is_auto = self.penalty == "auto"
+        self.penalty_ = float(
+            self._search(X, Y, groups) if is_auto else self.penalty
+        )
+        result = self._solve(X, Y, self.penalty_, self.tol, None)
+        W, self.intercept_ = self._linear_model(result.solution)
+        self.coef_, self.threshold_ = W.T, 0.5
+        self.objective_, self.n_iter_ = result.objective, result.n_iter
+        self._set_attributes(result, X @ W + self.intercept_, Y)
+        return self
+
+    def decision_function(self, X: MatrixLike) -> Array:
+        """Return the scores minus ``threshold_``, of shape (n, c)."""
+        check_is_fitted(self, "coef_")
+        X = self._scaled(self._new_rows(X))
+        return X @ self.coef_.T + (self.intercept_ - self.threshold_)
+
+    def _scaled_training_data(
+        self, X: MatrixLike, y: MatrixLike
+    ) -> tuple[Matrix, Array, Array]:
+        """Check everything; return X scaled, Y, and groups of equal rows."""
         check_weight(self.tol, "tol")
         check_count(self.max_iter, "max_iter")
         if not isinstance(self.penalty, str) or self.penalty != "auto":
@@ -58,23 +87,7 @@ class SelfTuningClassifier(MultiLabelClassifier):
         self._length = 1.0
         if self.scale:
             self._length = typical_length(self._scaled(X))
-        groups = groups_of_equal_rows(X) if self.penalty == "auto" else None
-        X = self._scaled(X)
-        self.penalty_ = float(
-            self.penalty if groups is None else self._search(X, Y, groups)
-        )
-        result = self._solve(X, Y, self.penalty_, self.tol, None)
-        W, self.intercept_ = self._linear_model(result.solution)
-        self.coef_, self.threshold_ = W.T, 0.5
-        self.objective_, self.n_iter_ = result.objective, result.n_iter
-        self._set_attributes(result, X @ W + self.intercept_, Y)
-        return self
-
-    def decision_function(self, X: MatrixLike) -> Array:
-        """Return the scores minus ``threshold_``, of shape (n, c)."""
-        check_is_fitted(self, "coef_")
-        X = self._scaled(self._new_rows(X))
-        return X @ self.coef_.T + (self.intercept_ - self.threshold_)
+        return self._scaled(X), Y, groups_of_equal_rows(X)
 
     def _scaled(self, X: Matrix) -> Matrix:
         if self._scaler is None:
@@ -106,10 +119,7 @@ class SelfTuningClassifier(MultiLabelClassifier):
         return min(tried)[1]
 
     def _criterion(self, Y: Array, scores: Array) -> tuple[float, ...]:
-        """Squared error settles ties, and decides if no row has a label."""
-        labelled = np.any(Y == 1)
-        precision = metrics.average_precision(Y, scores) if labelled else 0.0
-        return -precision, squared_error(Y, scores)
+        return by_average_precision(Y, scores)
 
     def _check_parameters(self, Y: Array) -> None:
         """Check the parameters that only this method has."""

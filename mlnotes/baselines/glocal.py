@@ -8,6 +8,7 @@ rows. There is no published table that this was checked against.
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from mlnotes._typing import Array, Matrix, Seed
 from mlnotes.baselines._self_tuning import SelfTuningClassifier
 from mlnotes.optim.conjugate_gradients import conjugate_gradients
 from mlnotes.optim.result import Result, finish, has_settled
+from mlnotes.regression.known_entries import known_mean
 from mlnotes.regression.one_vs_all import with_ones
 from mlnotes.regression.ridge import solve_ridge
 from mlnotes.regression.threshold import known_entries_threshold
@@ -39,8 +41,8 @@ class Factors(NamedTuple):
 class Problem:
     """The objective of `GLOCAL`, and its gradient in U, V and W.
 
-    Y holds -1, +1 and NaN, and ``groups`` numbers each row's group from 0.
-    ``weights`` is ``(penalty, coupling, global_weight, local_weight)``.
+    Y may hold NaN, and ``groups`` numbers each row's group from 0. ``weights``
+    is ``(penalty, coupling, global_weight, local_weight, latent_penalty)``.
     """
 
     def __init__(
@@ -48,10 +50,10 @@ class Problem:
         X: Matrix,
         Y: Array,
         groups: Array,
-        weights: tuple[float, float, float, float],
+        weights: tuple[float, float, float, float, float],
     ) -> None:
         self.X, self.J, self.Y = X, 1.0 * ~np.isnan(Y), np.nan_to_num(Y)
-        self.penalty, self.coupling, overall, local = weights
+        self.penalty, self.coupling, overall, local, self.on_V = weights
         member = groups == np.arange(groups.max() + 1)[:, None]
         self.members = [np.flatnonzero(rows) for rows in member]
         self.overall, self.local = overall * member.mean(axis=1), local
@@ -65,7 +67,8 @@ class Problem:
         return float(
             np.sum((self.J * (V @ U.T - self.Y)) ** 2)
             + self.coupling * np.sum((V - latent) ** 2)
-            + self.penalty * sum(np.sum(A**2) for A in (U, V, W))
+            + self.penalty * (np.sum(U**2) + np.sum(W**2))
+            + self.on_V * np.sum(V**2)
             + np.vdot(self.moments(latent), laplacians)
         )
 
@@ -82,7 +85,7 @@ class Problem:
         penalty, coupling = self.penalty, self.coupling
         if name == "V":
             return (
-                lambda V: (J * (V @ U.T)) @ U + (coupling + penalty) * V,
+                lambda V: (J * (V @ U.T)) @ U + (coupling + self.on_V) * V,
                 self.Y @ U + coupling * (X @ W),
             )
         if name == "U":
@@ -147,7 +150,7 @@ def rebalance(problem: Problem, factors: Factors) -> Factors:
     """
     U, V, W, Z = factors
     R, penalty = V - problem.X @ W, problem.penalty
-    M = problem.coupling * R.T @ R + penalty * (V.T @ V + W.T @ W)
+    M = problem.coupling * R.T @ R + problem.on_V * V.T @ V + penalty * W.T @ W
     N = penalty * U.T @ U
     # Where a latent label has died out, both are singular and A stays I.
     floor = 1e-6 * (np.trace(M + N) or 1) * np.eye(len(M))
@@ -215,11 +218,11 @@ def solve_glocal(
 class GLOCAL(SelfTuningClassifier):
     """Predict a few latent labels, with correlations for each group of rows.
 
-    With Y coded -1/+1, J zero on its unknown entries (NaN) and the scores
-    ``F = XWU'``, it minimises ::
+    With Y coded -1/+1 and centred, J zero on its unknown entries (NaN) and the
+    scores ``F = XWU'``, it minimises ::
 
         |J * (VU' - Y)|^2 + coupling |V - XW|^2
-            + penalty (|U|^2 + |V|^2 + |W|^2)
+            + penalty (|U|^2 + latent_weight |V|^2 + |W|^2)
             + sum_g (global_weight (n_g / n) |F Z_g|^2
                      + local_weight |F_g Z_g|^2)
 
@@ -238,6 +241,11 @@ class GLOCAL(SelfTuningClassifier):
         Holds the latent labels near their prediction from the features.
     global_weight, local_weight : float
         The weights of the correlations on all rows, and within a group.
+    latent_weight : float
+        How much of the penalty V bears. With 1, as the method is usually
+        written, V is shrunk on top of W, and rare labels die out.
+    centre : bool
+        Whether to subtract each label's mean, which is our addition.
     n_groups : int
         The number of groups.
     scale : bool
@@ -278,6 +286,8 @@ class GLOCAL(SelfTuningClassifier):
         coupling: float = 1.0,
         global_weight: float = 0.01,
         local_weight: float = 0.01,
+        latent_weight: float = 0.0,
+        centre: bool = True,
         n_groups: int = 4,
         scale: bool = True,
         tol: float = 1e-5,
@@ -289,6 +299,8 @@ class GLOCAL(SelfTuningClassifier):
         self.coupling = coupling
         self.global_weight = global_weight
         self.local_weight = local_weight
+        self.latent_weight = latent_weight
+        self.centre = centre
         self.n_groups = n_groups
         self.scale = scale
         self.tol = tol
@@ -299,6 +311,7 @@ class GLOCAL(SelfTuningClassifier):
         check_weight(self.coupling, "coupling", positive=True)
         check_weight(self.global_weight, "global_weight")
         check_weight(self.local_weight, "local_weight")
+        check_weight(self.latent_weight, "latent_weight")
         check_count(self.n_groups, "n_groups")
         size = 8 * self.n_groups * (Y.shape[1] ** 2 + 100 * len(Y))
         require_memory(size, f"GLOCAL with {self.n_groups:,} groups")
@@ -312,25 +325,29 @@ class GLOCAL(SelfTuningClassifier):
         rng = np.random.default_rng(self.random_state)
         weights = penalty, self.coupling, self.global_weight, self.local_weight
         groups = _k_means(X, self.n_groups, int(rng.integers(2**31)))
-        return solve_glocal(
-            Problem(with_ones(X), 2 * Y - 1, groups, weights),
+        mean = known_mean(Y) if self.centre else np.full(Y.shape[1], 0.5)
+        on_V = self.latent_weight * penalty
+        result = solve_glocal(
+            Problem(with_ones(X), 2 * (Y - mean), groups, (*weights, on_V)),
             self.rank,
             tol=tol,
             max_iter=self.max_iter,
             random_state=rng,
         )
+        return replace(result, solution=(result.solution, mean))
 
-    def _linear_model(self, solution: Factors) -> tuple[Array, Array]:
+    def _linear_model(self, solution: Any) -> tuple[Array, Array]:
         """From scores of -1 and +1 back to 0 and 1."""
-        weights = solution.W @ solution.U.T
-        return weights[:-1] / 2, (weights[-1] + 1) / 2
+        factors, mean = solution
+        weights = factors.W @ factors.U.T / 2
+        return weights[:-1], weights[-1] + mean
 
     def _set_attributes(self, result: Result, scores: Array, Y: Array) -> None:
-        # Without a known entry a label would sit at one half, between -1 and
-        # 1.
+        # Without a known entry a label could sit at one half.
         unseen = np.isnan(Y).all(axis=0)
         self.coef_[unseen] = self.intercept_[unseen] = 0
-        self.laplacians_ = result.solution.Z @ result.solution.Z.mT
+        Z = result.solution[0].Z
+        self.laplacians_ = Z @ Z.mT
         self.threshold_ = known_entries_threshold(scores, Y)
 
 

@@ -47,7 +47,7 @@ class KernelRidge(MultiLabelClassifier):
 
     Parameters
     ----------
-    criterion : {"ranking_loss", "squared_error"}
+    criterion : {"ranking_loss", "squared_error", "average_precision"}
         What they are chosen for.
     random_state : int, Generator or None
         Seeds the sample of rows, and the landmarks.

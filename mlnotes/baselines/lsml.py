@@ -1,9 +1,10 @@
 """LSML: ML-LRC's model with sparse, non-negative label correlations.
 
 Huang et al., "Improving multi-label classification with missing labels by
-learning label-specific features", Information Sciences, 2019. The paper and
-its authors' code could not be consulted. The last term of the objective is
-unconfirmed, and there is no published table that this was checked against.
+learning label-specific features", Information Sciences, 2019. The objective
+is that of its authors' code, which `LSMLFromRidge` follows step by step. Their
+last term is ``tr(WLW')``, with L from the row sums of S. It equals ours if S
+is symmetric, and can otherwise be negative.
 """
 
 from collections.abc import Callable
@@ -122,9 +123,9 @@ class LSML(SelfTuningClassifier):
             + smoothness sum_jk S_jk |w_j - w_k|^2 / 2
 
     The last term draws the weights of correlated labels together, and makes
-    the problem non-convex. Its form could not be confirmed in the paper, and
-    no published table was at hand to check the method against. The intercept
-    b is added. YS needs whole rows, so unknown entries (NaN) are refused.
+    the problem non-convex. The intercept b is added. YS needs whole rows, so
+    unknown entries (NaN) are refused. This solves the problem to a stationary
+    point; for what its authors' code does instead, see `LSMLFromRidge`.
 
     Parameters
     ----------

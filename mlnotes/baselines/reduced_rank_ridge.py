@@ -103,7 +103,7 @@ class ReducedRankRidge(LeastSquaresClassifier):
         What is ``"auto"`` is chosen on five folds. A lower rank needs less
         shrinkage, so each rank is judged at its own best penalty, by squared
         error.
-    criterion : {"ranking_loss", "squared_error"}
+    criterion : {"ranking_loss", "squared_error", "average_precision"}
         What the penalty is best for, at the chosen rank.
     keep_rate : float
         As for `Ridge`: `predict`'s threshold is ``keep_rate / 2``.

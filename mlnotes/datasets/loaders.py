@@ -8,8 +8,8 @@ import numpy as np
 
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.arff import read_arff
-from mlnotes.datasets.formats.matlab import read_matlab
 from mlnotes.datasets.formats.matlab_file import load_variables
+from mlnotes.datasets.formats.named_arrays import read_named_arrays
 from mlnotes.datasets.input_file import InputFile
 
 _SCENERY = ("desert", "mountains", "sea", "sunset", "trees")
@@ -22,7 +22,7 @@ def from_mulan(paths: list[Path]) -> Dataset:
 
 def from_image600(paths: list[Path]) -> Dataset:
     """Read the sample of the Image data, whose file has no names."""
-    data = read_matlab([InputFile(paths[0])])
+    data = read_named_arrays([InputFile(paths[0])])
     return replace(data, label_names=list(_SCENERY))
 
 

@@ -15,8 +15,9 @@ from mlnotes.datasets.formats.libsvm import (
     read_extreme,
     read_libsvm,
 )
-from mlnotes.datasets.formats.matlab import read_matlab
 from mlnotes.datasets.formats.matrices import final_labels
+from mlnotes.datasets.formats.named_arrays import read_named_arrays
+from mlnotes.datasets.formats.npz import is_npz
 from mlnotes.datasets.input_file import InputFile, inner_suffix, unpacked_name
 from mlnotes.datasets.tables.reader import Reading, TableOptions, read_table
 
@@ -24,9 +25,14 @@ _READERS: dict[str, Callable[..., Dataset]] = {
     "ARFF": read_arff,
     "Extreme Classification": read_extreme,
     "LIBSVM": read_libsvm,
-    "MATLAB": read_matlab,
+    "MATLAB": read_named_arrays,
+    "NumPy": read_named_arrays,
 }
-_BY_SUFFIX = {".arff": "ARFF", ".mat": "MATLAB"} | dict.fromkeys(
+_BY_SUFFIX = {
+    ".arff": "ARFF",
+    ".mat": "MATLAB",
+    ".npz": "NumPy",
+} | dict.fromkeys(
     [".csv", ".tsv", ".tab", ".xlsx", ".jsonl", ".ndjson"], "table"
 )
 _LIBSVM_SUFFIXES = (".svm", ".libsvm", ".svmlight")
@@ -42,7 +48,7 @@ def read(
     """Read a data set from a file, which may be packed by gzip or bzip2.
 
     The formats are Mulan and MEKA ARFF, LIBSVM multi-label, Extreme
-    Classification text, MATLAB (v7.3 needs h5py), and tables:
+    Classification text, MATLAB (v7.3 needs h5py), NumPy's npz, and tables:
     CSV, TSV, xlsx, JSON and fastText's lines. Plain cases need no options. An
     option that is None counts as not given.
 
@@ -64,8 +70,8 @@ def read(
         MEKA writes it (negative if they come last); ``id_column``;
         ``ignore``, attributes to leave out.
 
-        For MATLAB: ``variables``, the names of the features and the labels,
-        followed by those of the test part if any; ``transpose``, which
+        For MATLAB and NumPy: ``variables``, the names of the features and the
+        labels, followed by those of the test part if any; ``transpose``, which
         matrices have a column for each item: "none", "labels", "features"
         or "both".
 
@@ -135,6 +141,8 @@ def file_format(source: InputFile) -> str:
         )
     if source.raw.startswith(b"MATLAB ") and b"MAT-file" in source.raw[:32]:
         return "MATLAB"
+    if is_npz(source):
+        return "NumPy"
     fallback = "LIBSVM" if suffix in _LIBSVM_SUFFIXES else "table"
     try:
         lines = source.lines

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from numbers import Integral
@@ -17,6 +18,8 @@ import pandas as pd
 from sklearn.base import clone
 
 from mlnotes._checks import by_name, check_choice, check_count
+from mlnotes._labels import as_labels
+from mlnotes._sweeps import point_names
 from mlnotes._typing import Array, PathLike
 from mlnotes.experiments._runner.by_value import own_modules
 from mlnotes.experiments._runner.fingerprint import fingerprint
@@ -28,6 +31,8 @@ from mlnotes.experiments._runner.jobs import (
 )
 from mlnotes.experiments._runner.source import Source
 from mlnotes.experiments._runner.worker import FINISHED
+from mlnotes.experiments.choices import AT_EDGE, CHOSEN
+from mlnotes.experiments.cut import CUTS
 from mlnotes.experiments.results import Comparison
 from mlnotes.experiments.run_files import RunFiles
 from mlnotes.experiments.scoring import as_measures, run_trial
@@ -38,14 +43,14 @@ from mlnotes.experiments.trial import (
     Fold,
     Mask,
     Trial,
+    shared_features,
 )
 from mlnotes.experiments.tuned import for_run
-from mlnotes.features.table import TableFeatures, is_numeric
-from mlnotes.masks import MASKS
+from mlnotes.masks import MASKS, single_positive
 
 _FILES = ["cells.csv", "summary.csv", "ranks.csv", "tables.tex"]
 _FIRST = ["dataset", "mask", "method", "seed", "fold", "status"]
-_LAST = [AS_ZERO, "cpu_seconds", "message"]
+_LAST = [AS_ZERO, CHOSEN, AT_EDGE, "cpu_seconds", "message"]
 _RESERVED = {*_FIRST, *_LAST, "part", "versions", "cell", "measure", "value"}
 
 
@@ -59,7 +64,7 @@ def compare(
     seeds: Iterable[int] = (0, 1, 2),
     cv: Any = None,
     preprocess: Any = "auto",
-    cut: str = "own",
+    cut: str = "estimated",
     tell_keep_rate: bool = False,
     out: PathLike | None = None,
     name: str = "compare",
@@ -89,8 +94,11 @@ def compare(
         Each is called as ``mask(Y, random_state=seed)`` on the training
         labels, with ``X=`` too if it has that parameter. These names stand
         for masks: ``"independent"``, ``"quota"``, ``"never-last"``,
-        ``"one-forgotten"``, ``"long-tail"``, ``"stopped"``, ``"unknown"`` and
-        ``"none"``. The default is ``"none"``; to complete, ``"independent"``.
+        ``"one-forgotten"``, ``"long-tail"``, ``"stopped"``, ``"unknown"``,
+        ``"single-positive"`` and ``"none"``. Under ``"real"`` a history shows
+        its old labels, and the truth adds its ``Y_later``. `masks.sweep`
+        gives a mask at several rates. The default is ``"none"``; to complete,
+        ``"independent"``.
     task : {"predict", "complete"}
         Score the labels of held-out rows, or the completed labels of all rows.
     measures : list or dict
@@ -108,13 +116,15 @@ def compare(
         folds, and ``"published"`` a data set's own split. For other groups,
         give a list of row numbers (train, test).
     preprocess : "auto", transformer or None
-        A copy is fitted on the training rows. ``"auto"`` is `TableFeatures`
-        for features with text, categories or gaps, and leaves numbers as they
-        are.
-    cut : {"own", "count"}
-        How scores become labels: by each estimator's own decision, or by one
-        rule for all. ``"count"`` takes the best-scored cells, as many as were
-        hidden or as the training rows' true density implies.
+        A copy is fitted on the training rows and their observed labels.
+        ``"auto"`` is `features.ScalerCV` for numbers, and `TableFeatures` for
+        features with text, categories or gaps. None leaves them as they are.
+    cut : {"estimated", "count", "own"}
+        How scores become labels. The first two pass equally many of each
+        estimator's best-scored entries. ``"estimated"`` finds that number
+        from the observed labels. ``"count"`` is told it: as many as were
+        hidden, or as the training rows' true density implies. ``"own"`` takes
+        each estimator's own decision.
     tell_keep_rate : bool
         Set every parameter called ``keep_rate`` to the mask's true rate.
         Unknown cells lower it only for the methods that read them as 0.
@@ -136,10 +146,23 @@ def compare(
     Returns
     -------
     Comparison
-        The cells, their means and ranks, tests, tables and a diagram.
+        The cells, their means and ranks, tests, tables and figures.
+
+    Examples
+    --------
+    >>> from mlnotes import baselines, masks
+    >>> result = compare(
+    ...     {"ridge": baselines.Ridge(), "floor": baselines.LabelFrequency()},
+    ...     ["emoji", "yeast"],
+    ...     masks=masks.sweep("independent", [0.2, 0.8]),
+    ...     progress=False,
+    ... )
+    >>> result.versus("ridge", "average_precision").wins.to_dict()
+    {'floor': 2}
+    >>> table = result.to_latex("average_precision")
     """
     check_choice(task, "task", ["predict", "complete"])
-    check_choice(cut, "cut", ["own", "count"])
+    check_choice(cut, "cut", CUTS)
     if isinstance(preprocess, str):
         check_choice(preprocess, "preprocess, unless a transformer,", ["auto"])
     if not re.fullmatch(r"\w[\w .-]*", name) or name in ("mllrc", "well"):
@@ -161,31 +184,33 @@ def compare(
     hashed = partial(fingerprint, own=own_modules())
     shared = hashed([measures, cv, preprocess, cut, tell_keep_rate, task])
     of_estimator = {k: hashed(v) for k, v in estimators.items()}
-    of_mask = {k: hashed(v) for k, v in masks.items()}
     batch = []
     for source in sources:
         X, transformer = source.data.X, preprocess
         if isinstance(preprocess, str):
-            transformer = None if is_numeric(X) else TableFeatures()
+            transformer = shared_features(X)
         # What the data's own hash leaves out.
         of_data = hashed(
             [source.data.n_train, list(getattr(X, "columns", []))]
         )
+        cases = {k: _case(source, each) for k, each in masks.items()}
+        of_mask = {k: hashed(each) for k, (_, each) in cases.items()}
         for mask, seed in product(masks, seeds):
-            splits = enumerate(_splits(source, task, cv, seed))
+            truth, hide = cases[mask]
+            splits = enumerate(_splits(truth, task, cv, seed))
             for (fold, split), method in product(splits, estimators):
                 trial = Trial(
                     estimator=for_run(estimators[method], task, seed),
                     seed=seed,
                     split=split,
-                    mask=masks[mask],
+                    mask=hide,
                     preprocess=transformer,
                     tell_keep_rate=tell_keep_rate,
                 )
                 place = dict(mask=mask, method=method, seed=seed, fold=fold)
                 code = shared | of_estimator[method] | of_mask[mask] | of_data
                 run = partial(run_trial, trial, measures, cut)
-                batch.append(Job(run, source, place, code))
+                batch.append(Job(run, truth, place, code))
 
     with TemporaryDirectory() if out is None else nullcontext(out) as folder:
         files = RunFiles(Path(folder, name).expanduser(), *_FILES)
@@ -213,6 +238,32 @@ def compare(
     return result
 
 
+def sweep(
+    estimator: Any,
+    parameter: str,
+    values: Iterable[float],
+    *,
+    name: str | None = None,
+) -> dict[str, Any]:
+    """Copies of an estimator with each value of a parameter, for `compare`.
+
+    `Comparison.plot_curves` joins them by their names, which start with
+    ``name`` or that of the class. Such a curve is judged on the test rows, so
+    it must not be used to choose the value.
+
+    Examples
+    --------
+    >>> from mlnotes.baselines import Ridge
+    >>> list(sweep(Ridge(), "penalty", [0.1, 10]))
+    ['Ridge (penalty=0.1)', 'Ridge (penalty=10)']
+    """
+    points = point_names(name or type(estimator).__name__, parameter, values)
+    return {
+        point: clone(estimator).set_params(**{parameter: value})
+        for point, value in points.items()
+    }
+
+
 def _as_estimators(given: Any) -> dict[str, Any]:
     """Unfitted copies, by name."""
     given = by_name(given, "estimators", lambda each: type(each).__name__)
@@ -228,16 +279,36 @@ def _as_estimators(given: Any) -> dict[str, Any]:
     }
 
 
-def _as_masks(given: Any, task: str) -> dict[str, Mask | None]:
+def _as_masks(given: Any, task: str) -> dict[str, Any]:
     if given is None:
         given = "none" if task == "predict" else "independent"
-    named: dict[str, Mask | None] = {**MASKS, "none": None}
+    named = {
+        **MASKS,
+        "single-positive": single_positive,
+        "real": "real",
+        "none": None,
+    }
     found = {}
     for name, mask in by_name(given, "masks", lambda mask: mask).items():
         if mask is not None and not callable(mask):
             check_choice(mask, "each mask, unless a function,", named)
         found[name] = named[mask] if isinstance(mask, str) else mask
     return found
+
+
+def _case(source: Source, mask: Any) -> tuple[Source, Any]:
+    """The data with its true labels, and the mask or the observed labels."""
+    if not isinstance(mask, str):
+        return source, mask
+    data = source.data
+    if data.Y_later is None:
+        raise ValueError(
+            f'The mask "real" needs a history, such as "emoji-history", but '
+            f"{source.name} has no Y_later."
+        )
+    # A label that was removed later stays, since no mask adds one.
+    truth = np.fmax(data.Y, as_labels(data.Y_later, "Y_later"))
+    return Source(source.name, replace(data, Y=truth)), data.Y
 
 
 def _splits(source: Source, task: str, cv: Any, seed: int) -> list[Any]:

@@ -21,7 +21,7 @@ from mlnotes._typing import Array, Matrix, MatrixLike
 from mlnotes._unknown import LabelEntries, condition_on_absences
 from mlnotes.baselines import Ridge
 from mlnotes.lrc import MLLRC
-from mlnotes.regression.keep_rate import hidden_posterior
+from mlnotes.regression.keep_rate import hidden_posterior, lower_bound
 from mlnotes.regression.kernels import rbf, squared_distances
 from mlnotes.regression.leave_one_out import (
     CholeskyPath,
@@ -102,14 +102,23 @@ CONTROLS: dict[str, Callable[[Matrix, Array], Array]] = {
 
 
 class Control(BaseEstimator):
-    """Complete labels by one of `CONTROLS`, as `LabelCompleter` would.
+    """Complete labels by a simple method's scores, as `LabelCompleter` would.
 
-    It reads NaN, and ``zeros``, as that does.
+    Parameters
+    ----------
+    name : str
+        ``"label frequency"``, ``"EASE"``, ``"tuned ridge"``, ``"tuned kernel
+        ridge"`` or ``"ML-LRC's YS"``. A regression scores each row without it.
+    keep_rate : float or "auto"
+        ``"auto"`` estimates it from the best-scored entries, and then adds
+        only labels whose probability exceeds 1/2.
+    zeros : {"auto", "absent", "unobserved"}
+        As for `LabelCompleter`, like which it reads NaN.
 
     Attributes
     ----------
     scores_ : ndarray of shape (n, c)
-        g, which ranks the unobserved entries.
+        The probability that each entry is observed, which ranks the others.
     probabilities_ : ndarray of shape (n, c)
         The probability that each label is true; 1 where it is observed.
     threshold_, transduction_
@@ -127,7 +136,7 @@ class Control(BaseEstimator):
     zeros = "auto"  # for pickles that lack it
 
     def __init__(
-        self, name: str, keep_rate: float = 1.0, *, zeros: str = "auto"
+        self, name: str, keep_rate: Any = 1.0, *, zeros: str = "auto"
     ) -> None:
         self.name = name
         self.keep_rate = keep_rate
@@ -136,19 +145,22 @@ class Control(BaseEstimator):
     def fit(self, X: Matrix, y: MatrixLike) -> Self:
         """Complete the observed labels ``y``. X is taken as given."""
         check_choice(self.name, "name", CONTROLS)
-        check_share(self.keep_rate, "keep_rate")
-        Y, self.keep_rate_ = as_observed(y), self.keep_rate
-        entries = LabelEntries.of(y)
+        if not (is_guessed := self.keep_rate == "auto"):
+            check_share(self.keep_rate, 'keep_rate, unless "auto",')
+        Y, entries = as_observed(y), LabelEntries.of(y)
         absent = entries.known_absent(self.zeros)
         tagged = entries.rows_to_complete_from()
         g = CONTROLS[self.name](X, Y)
         if not tagged.all():  # the untagged rows must not affect the others
             g[tagged] = CONTROLS[self.name](X[tagged], Y[tagged])
-        P = np.maximum(Y, hidden_posterior(g, self.keep_rate))
-        P[~tagged] = np.clip(g[~tagged] / self.keep_rate, 0, 1)
+        bound = lower_bound(g[Y == 1], g[(Y == 0) & tagged[:, None]])
+        self.keep_rate_ = bound.rate if is_guessed else self.keep_rate
+        P = np.maximum(Y, hidden_posterior(g, self.keep_rate_))
+        P[~tagged] = np.clip(g[~tagged] / self.keep_rate_, 0, 1)
         self.probabilities_ = condition_on_absences(P, absent)
         self.scores_ = np.where(absent, g.min(initial=0), g)
-        self.threshold_ = best_f1_threshold(self.probabilities_[tagged])
+        best = best_f1_threshold(self.probabilities_[tagged])
+        self.threshold_ = 0.5 if is_guessed else best
         self.transduction_ = 1 * (self.probabilities_ > self.threshold_)
         return self
 

@@ -31,10 +31,11 @@ _LETTERS = set("àáâãäåæçèéêëìíîïñòóôõöøùúûüýÿčćě
 _LETTERS |= {letter.upper() for letter in _LETTERS} | {"ß"}
 
 
-# What fits on a LaTeX page: characters across, and rows down.
-_MOST_CHARACTERS, _MOST_ROWS = 72, 40
+# The rows that fit on a LaTeX page.
+_MOST_ROWS = 40
 # LaTeX gives up when too many tables wait for a place.
 _MOST_FLOATS = 12
+NO_RESULT = (FAILED, NOT_FINISHED)
 _STYLE: Any = [
     {"selector": "footnotesize", "props": ":;"},
     {"selector": "toprule", "props": ":hline;"},
@@ -67,7 +68,7 @@ def pivot(
 
     def cell(row: Any) -> str:
         figure = mean_and_std(row.mean, row.std, digits)
-        text = row.status if row.status in (FAILED, NOT_FINISHED) else figure
+        text = row.status if row.status in NO_RESULT else figure
         return text + getattr(row, "note", "")
 
     summary = summary.assign(text=list(map(cell, summary.itertuples())))
@@ -91,48 +92,41 @@ def to_markdown(tables: Iterable[Table], legend: str) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def to_latex(
-    tables: Iterable[Table],
-    legend: str = "",
-    *,
-    document: bool = False,
-    shrink: bool = False,
-) -> str:
-    """Write the tables, each in as many pieces as it takes to fit the page.
+def to_latex(tables: Iterable[Table], legend: str) -> str:
+    """Write the tables, scaled to the page's width and cut to its length."""
+    tabular = re.compile(r"\\begin{tabular}.*\\end{tabular}", re.DOTALL)
+    box = r"\\resizebox{\\linewidth}{!}{\g<0>}"
+    pieces = (piece for table in tables for piece in _latex_pieces(table))
+    floats = [tabular.sub(box, piece) for piece in pieces]
+    return joined(floats, "graphicx", legend=legend)
 
-    With ``shrink`` they keep all their columns and are scaled to the page's
-    width instead. Only that needs a package, graphicx.
-    """
-    parts = [p for table in tables for p in _latex_pieces(table, shrink)]
-    if shrink:
-        tabular = re.compile(r"\\begin{tabular}.*\\end{tabular}", re.DOTALL)
-        box = r"\\resizebox{\\linewidth}{!}{\g<0>}"
-        parts = [tabular.sub(box, part) for part in parts]
+
+def joined(
+    floats: list[str], packages: str, *, legend: str = "", whole: bool = False
+) -> str:
+    """LaTeX tables in one text, which is a document if ``whole``."""
+    parts = floats.copy() or ["No metric has a value."]
     for k in range(_MOST_FLOATS, len(parts), _MOST_FLOATS):
         parts[k] = "\\clearpage\n" + parts[k]
-    parts = [escape(legend), *(parts or ["No metric has a value."])]
-    if shrink:
-        parts.insert(0, r"% Needs \usepackage{graphicx}.")
-    if document:
-        start = r"\documentclass{article}", r"\begin{document}"
+    needs, parts = rf"\usepackage{{{packages}}}", [escape(legend), *parts]
+    if whole:
+        start = r"\documentclass{article}", needs, r"\begin{document}"
         parts = [*start, *parts, r"\end{document}"]
+    else:
+        parts.insert(0, f"% Needs {needs}.")
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _latex_pieces(table: Table, is_whole: bool) -> Iterator[str]:
+def _latex_pieces(table: Table) -> Iterator[str]:
     text = _marked_up(table, escape, r"\textbf{", "}")
-    room = _MOST_CHARACTERS - max(map(len, text.index), default=0)
-    width = max(map(len, [*text.columns, *table.text.to_numpy().flat])) + 3
-    across = text.shape[1] if is_whole else max(room // width, 1)
-    for j in range(0, text.shape[1], across):
-        for i in range(0, len(text), _MOST_ROWS):
-            piece = text.iloc[i : i + _MOST_ROWS, j : j + across]
-            yield piece.style.set_table_styles(_STYLE).to_latex(
-                caption=escape(table.caption),
-                column_format="l" + "r" * piece.shape[1],
-                position="!htbp",
-                position_float="centering",
-            )
+    for i in range(0, len(text), _MOST_ROWS):
+        piece = text.iloc[i : i + _MOST_ROWS]
+        yield piece.style.set_table_styles(_STYLE).to_latex(
+            caption=escape(table.caption),
+            column_format="l" + "r" * piece.shape[1],
+            position="!htbp",
+            position_float="centering",
+        )
 
 
 def _marked_up(

@@ -1,7 +1,7 @@
 """The result of `compare`: means, ranks, tests, tables and the diagram."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,10 +11,13 @@ import pandas as pd
 from scipy import stats
 
 from mlnotes._checks import check_choice, check_count, check_share
+from mlnotes._sweeps import as_point
 from mlnotes.datasets.tables.cells import FORMULA_GUARD
 from mlnotes.experiments import report
 from mlnotes.experiments._runner.store import check_format
 from mlnotes.experiments._runner.worker import FINISHED
+from mlnotes.experiments.choices import AT_EDGE, CHOSEN
+from mlnotes.experiments.paper_table import paper_table
 from mlnotes.experiments.trial import AS_ZERO
 
 
@@ -76,7 +79,12 @@ class Comparison:
         A row for each data set, mask, method, seed and fold, with its
         ``status``, the measures, ``cpu_seconds`` and any error or warning as
         its ``message``. ``unknown_as_zero`` marks a method that cannot leave
-        NaN out, and was given 0 instead.
+        NaN out, and was given 0 instead. ``chosen`` has the settings that
+        tuning chose, and ``at_edge`` those at an end of their grid.
+    edges : data frame
+        For each ``method`` and ``setting`` at an end of its grid, the
+        ``share`` of the method's runs that chose it. Widen the grid if that
+        is large.
     summary : data frame
         A row for each data set, mask, measure and method, with the ``mean``
         and ``std`` over its ``runs``, and its ``rank``. There is a mean only
@@ -104,7 +112,8 @@ class Comparison:
         check_format(about := json.loads(path.read_bytes()), path)
         if "greater_is_better" not in about:
             raise ValueError(f"{path} was not written by compare.")
-        names = dict.fromkeys(["dataset", "mask", "method", "message"], str)
+        texts = "dataset", "mask", "method", "message", CHOSEN, AT_EDGE
+        names = dict.fromkeys(texts, str)
         gaps = {"keep_default_na": False, "na_values": [""]}
         cells = pd.read_csv(f"{stem}-cells.csv", dtype=names, **gaps)
         cells = cells.replace(FORMULA_GUARD, "", regex=True)
@@ -116,10 +125,60 @@ class Comparison:
         cells = ", ".join(f"{count:,} {status}" for status, count in counts)
         cells += f"; {self.reused:,} reused" if self.reused else ""
         marked = ", ".join(_given_zeros(self.summary))
+        usual = self.edges.query("share > 0.5").itertuples()
+        edges = ", ".join(f"{row.method} ({row.setting})" for row in usual)
         return (
             f"Comparison (cells: {cells}). Mean ranks:\n{self.ranks.round(2)}"
             + (f"\nNaN was read as 0 for {marked}." if marked else "")
+            + (f"\nMost runs chose a grid's edge: {edges}." if edges else "")
         )
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """See the class."""
+        runs = self.cells.reindex(columns=["method", AT_EDGE])
+        runs["setting"] = (
+            runs[AT_EDGE].astype("string").fillna("").str.split("; ")
+        )
+        found = runs.explode("setting").query("setting != ''")
+        counts = found.groupby(["method", "setting"], sort=False).size()
+        edges = counts.reset_index(name="share")
+        edges["share"] /= edges.method.map(runs.method.value_counts())
+        return edges.sort_values("share", ascending=False, ignore_index=True)
+
+    def select(
+        self,
+        *,
+        methods: Iterable[str] | None = None,
+        datasets: Iterable[str] | None = None,
+        masks: Iterable[str] | None = None,
+    ) -> "Comparison":
+        """Some of the methods, data sets or masks, in that order, ranked anew.
+
+        The name of a sweep, such as ``"independent"``, stands for all its
+        points. Methods that are chosen after seeing the results spoil a test.
+        """
+        cells = self.cells
+        wanted = {"method": methods, "mask": masks, "dataset": datasets}
+        for column, names in wanted.items():
+            if names is None:
+                continue
+            exact = {name: [name] for name in self.cells[column].unique()}
+            meant: dict[str, list[str]] = {}
+            for name in exact:
+                if point := as_point(name):
+                    meant.setdefault(point.curve, []).append(name)
+            meant |= exact
+            order = []
+            for name in [names] if isinstance(names, str) else names:
+                check_choice(name, f"each {column}", meant)
+                order += meant[name]
+            place = cells[column].map({n: order.index(n) for n in order})
+            cells = cells.iloc[np.argsort(place.to_numpy(float), stable=True)]
+            cells = cells.iloc[: place.count()]
+        if cells.empty:
+            raise ValueError("The selection holds no cell.")
+        return Comparison(cells.reset_index(drop=True), self.greater_is_better)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -162,6 +221,50 @@ class Comparison:
             return Test(float(wins), float(p))
         return Test(*map(float, stats.friedmanchisquare(*ranks.T)))
 
+    def versus(
+        self, method: str, measure: str | None = None, mask: str | None = None
+    ) -> pd.DataFrame:
+        """Test one method against each of the others, over the data sets.
+
+        A row for each rival has the method's ``wins``, ``ties`` and ``losses``
+        and its mean ``gain``, which is positive where it is better. ``p`` is
+        that of Wilcoxon's two-sided signed-rank test, and ``p_holm`` allows
+        for the number of rivals by Holm's rule. Each data set counts once, by
+        its mean over the masks, so p is never below 0.05 with fewer than six.
+        Having no result is the largest loss, and is no part of ``gain``.
+        """
+        rows = self._rows(measure, mask)
+        names = list(rows.method.unique())
+        check_choice(method, "method", names)
+        sign = 1 if self.greater_is_better[rows.measure.iloc[0]] else -1
+        means = sign * rows.pivot(
+            index=["dataset", "mask"], columns="method", values="mean"
+        ).dropna(how="all")
+        means = (
+            means.groupby("dataset").mean(skipna=False).reindex(columns=names)
+        )
+        rivals = means.drop(columns=method).rename_axis(columns="rival")
+        gains = rivals.rsub(means[method], axis=0).round(12)
+        by_default = (
+            rivals.isna().astype(int).sub(means[method].isna(), axis=0)
+        )
+        filled = gains.fillna(
+            by_default * (1 + np.nan_to_num(gains.abs().max()))
+        )
+        table = pd.DataFrame(
+            {
+                "wins": (filled > 0).sum(),
+                "ties": (filled == 0).sum(),
+                "losses": (filled < 0).sum(),
+                "gain": gains.mean(),
+                "p": {name: _wilcoxon(filled[name]) for name in filled},
+            },
+            rivals.columns,
+        )
+        p = table.p.sort_values()
+        adjusted = (p * np.arange(len(p), 0, -1)).cummax().clip(upper=1)
+        return table.assign(p_holm=adjusted)
+
     def posthoc(
         self, measure: str | None = None, mask: str | None = None
     ) -> pd.DataFrame:
@@ -200,37 +303,35 @@ class Comparison:
 
         A bar joins methods that Nemenyi's test cannot tell apart.
         """
-        import matplotlib.pyplot as plt
-        from scikit_posthocs import critical_difference_diagram
+        from mlnotes.experiments.figures import rank_diagram
 
-        ranks = self._testable(measure, mask)
-        n, k = ranks.shape
-        if ax is None:
-            size = 7, 1.5 + 0.14 * k
-            _, ax = plt.subplots(figsize=size, layout="constrained")
-        marked = _given_zeros(self._rows(measure, mask))
-        names = [_plain(name) + "†" * (name in marked) for name in ranks]
-        apart = self.posthoc(measure, mask).to_numpy() < alpha
-        critical_difference_diagram(
-            pd.Series(ranks.mean().to_numpy(), names),
-            pd.DataFrame(1.0 - apart, names, names),
-            ax=ax,
-            label_fmt_left="{label} ({rank:.1f}) ",
-            label_fmt_right=" ({rank:.1f}) {label}",
-            color_palette=dict.fromkeys(names, "0.2"),
-            elbow_props={"linewidth": 0.8, "linestyle": "-"},
-            crossbar_props={"color": "C0", "linewidth": 3, "linestyle": "-"},
-        )
+        rows, ranks = self._rows(measure, mask), self._testable(measure, mask)
+        marked = {name: f"{name}†" for name in _given_zeros(rows)}
         gap = self.critical_difference(measure, mask, alpha=alpha)
-        title = _plain(self._rows(measure, mask).measure.iloc[0])
-        ax.grid(False)
-        ax.set_title(
-            f"Mean rank by {title.replace('_', ' ')} on {n} data sets\n"
-            f"Critical difference {gap:.2f}; Friedman's p = "
-            f"{self.friedman(measure, mask).pvalue:.2g}"
+        title = (
+            f"Mean rank by {rows.measure.iloc[0].replace('_', ' ')} on "
+            f"{len(ranks)} data sets\nCritical difference {gap:.2f}; "
+            f"Friedman's p = {self.friedman(measure, mask).pvalue:.2g}"
             + ("; † NaN was read as 0" if marked else "")
         )
-        return ax
+        apart = self.posthoc(measure, mask).to_numpy() < alpha
+        return rank_diagram(ranks.mean().rename(marked), apart, title, ax)
+
+    def plot_curves(
+        self, measure: str | None = None, *, against: str | None = None
+    ) -> Any:
+        """Draw the means against what was swept, and return the figure.
+
+        Each data set has a panel, and a band is one standard deviation over
+        the runs. ``against`` is ``"missing"``, for the rate of `masks.sweep`,
+        or the parameter of `sweep`; by default the first that there is.
+        Against a parameter, the other methods are level lines.
+        """
+        from mlnotes.experiments.figures import curves
+
+        rows = self._rows(measure, None)
+        marked = {name: f"{name}†" for name in _given_zeros(rows)}
+        return curves(rows, against, marked)
 
     def to_latex(
         self,
@@ -239,47 +340,39 @@ class Comparison:
         *,
         digits: int = 3,
         document: bool = False,
+        reference: str | None = None,
+        label: str | None = None,
     ) -> str:
-        """A table for each measure and mask, with the best means in bold.
+        """One table for a measure, or by default one for each.
 
-        By default all the measures are shown. The tables need no package;
-        with ``document`` they are wrapped in one that compiles as it is. A
-        method or a data set without a single figure is named in the caption,
-        and gets no row or column.
+        It has a row for each data set and mask, and a column for each method.
+        The best means are bold. Marks show where ``reference``, by default the
+        first method, wins or loses by a paired t-test over the runs, and a row
+        counts them. The table shrinks to fit its page; to keep it legible,
+        `select` a dozen methods at most.
+
+        It needs the packages booktabs and graphicx. With ``document`` it is
+        wrapped in one that compiles as it is. ``label`` replaces the table's
+        own, such as ``tab:micro-f1``.
         """
         check_count(digits, "digits", least=0)
-        measures = self.greater_is_better if measure is None else [measure]
+        if label is not None and measure is None:
+            raise ValueError("A label names one table, so give the measure.")
+        methods = list(self._rows(measure, mask).method.unique())
+        reference = methods[0] if reference is None else reference
+        check_choice(reference, "reference", methods)
         tables = [
-            self._table(rows, digits)
-            for each in measures
-            for _, rows in self._rows(each, mask).groupby("mask", sort=False)
-            if rows["mean"].notna().any()
+            paper_table(
+                *(rows, self.cells, self.dataset_ranks(each, mask).mean()),
+                higher=self.greater_is_better[each],
+                reference=reference,
+                digits=digits,
+                label=label,
+            )
+            for each in ([measure] if measure else self.greater_is_better)
+            if (rows := self._rows(each, mask))["mean"].notna().any()
         ]
-        return report.to_latex(tables, document=document)
-
-    def _table(self, rows: pd.DataFrame, digits: int) -> report.Table:
-        measure, mask = rows.iloc[0][["measure", "mask"]]
-        higher, marked = self.greater_is_better[measure], _given_zeros(rows)
-        valued = rows.dropna(subset="mean")
-        methods, data = {*valued.method}, {*valued.dataset}
-        absent = sorted({*rows.method} - methods | {*rows.dataset} - data)
-        caption = (
-            f"{measure.replace('_', ' ')} ({'higher' if higher else 'lower'} "
-            f"is better); mask: {mask}. Mean ± standard deviation over the "
-            "runs, with the best in bold, and the mean rank on all data sets."
-            + f" No figure for {', '.join(absent)}." * bool(absent)
-            + " †: NaN was read as 0." * bool(marked)
-        )
-        rows = rows[rows.method.isin(methods) & rows.dataset.isin(data)]
-        text = report.pivot(rows, "method", "dataset", digits)
-        means = rows.pivot(index="method", columns="dataset", values="mean")
-        means = means.reindex_like(text).map(lambda x: round(x, digits))
-        bold = means == (means.max() if higher else means.min())
-        rank = self.dataset_ranks(measure, mask).mean().map("{:.2f}".format)
-        text.insert(len(data), "Rank", rank, allow_duplicates=True)
-        bold.insert(len(data), "Rank", False, allow_duplicates=True)
-        text = text.rename(index={name: f"{name}†" for name in marked})
-        return report.Table(caption, text, bold)
+        return report.joined(tables, "booktabs,graphicx", whole=document)
 
     def _rows(self, measure: str | None, mask: str | None) -> pd.DataFrame:
         if measure is None:
@@ -307,6 +400,6 @@ def _given_zeros(summary: pd.DataFrame) -> list[str]:
     return list(summary.method[marked].unique())
 
 
-def _plain(text: str) -> str:
-    """Matplotlib would read what lies between two dollars as maths."""
-    return text.replace("$", r"\$")
+def _wilcoxon(gains: pd.Series) -> float:
+    """Ties are left out."""
+    return stats.wilcoxon(gains[gains != 0]).pvalue if gains.any() else 1.0

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import _safe_indexing
 
 from mlnotes import metrics
@@ -20,6 +21,8 @@ from mlnotes._base import MultiLabelClassifier
 from mlnotes._duplicates import groups_of_equal_rows
 from mlnotes._labels import as_labels
 from mlnotes._typing import Array
+from mlnotes.features.scaling_cv import ScalerCV
+from mlnotes.features.table import TableFeatures, is_numeric
 from mlnotes.metrics import unwrapped
 from mlnotes.splits import StratifiedLabelKFold
 
@@ -31,6 +34,21 @@ AS_ZERO = "unknown_as_zero"
 def independent_seed(seed: int | None) -> int:
     """Derive a seed. Draws from the mask's own would reveal the mask."""
     return int(np.random.default_rng(seed).integers(2**31))
+
+
+def shared_features(X: Any) -> Any:
+    """The transformer that gives every estimator the same numbers."""
+    if not is_numeric(X):
+        return TableFeatures()
+    if not isinstance(X, pd.DataFrame):
+        return ScalerCV()
+    # An estimator may choose its columns by name.
+    named = FunctionTransformer(_as_frame, kw_args={"columns": list(X)})
+    return make_pipeline(ScalerCV(), named)
+
+
+def _as_frame(X: Any, columns: list) -> pd.DataFrame:
+    return pd.DataFrame(_dense(X), columns=columns)
 
 
 @dataclass(frozen=True)
@@ -65,10 +83,10 @@ class Trial:
     split : callable or None
         ``split(X, Y)`` gives the training rows and the rows to predict. With
         None, the task is to complete all the rows.
-    mask : callable or None
-        Hides labels of the training rows.
+    mask : callable, ndarray or None
+        Hides labels of the training rows; or the observed labels of all rows.
     preprocess : transformer or None
-        A copy is fitted on the training rows' features.
+        A copy is fitted on the training rows and their observed labels.
     tell_keep_rate : bool
         Whether every parameter ``keep_rate`` gets the mask's true one.
     unknown_as_zero : bool
@@ -81,7 +99,7 @@ class Trial:
     estimator: Any
     seed: int = 0
     split: Callable[[Any, Array], tuple[Array, Array]] | None = None
-    mask: Mask | None = None
+    mask: Mask | Array | None = None
     preprocess: Any = None
     tell_keep_rate: bool = False
     unknown_as_zero: bool = True
@@ -90,19 +108,20 @@ class Trial:
     def run(self, X: Any, Y: Array) -> "Outcome":
         """Fit. The estimator sees no test row and no hidden label."""
         seen, new, complete, truth = X, X, Y, Y
+        train: Any = slice(None)
         if self.split is not None:
             train, test = self.split(X, Y)
             seen, new = _safe_indexing(X, train), _safe_indexing(X, test)
             complete, truth = Y[train], Y[test]
+        observed = self._observed(seen, complete, train)
         if self.preprocess is not None:
             transformer = clone(self.preprocess, safe=False)
-            seen = transformer.fit_transform(seen)
+            seen = transformer.fit_transform(seen, observed.copy())
             new = seen if self.split is None else transformer.transform(new)
-        observed = self._observed(seen, complete)
         model, as_zero = self._fit_or_fill(seen, complete, observed)
         completes = self.split is None
         return Outcome(
-            model, new, truth, complete, observed, completes, as_zero
+            model, new, truth, complete, observed, completes, as_zero, seen
         )
 
     def _fit_or_fill(
@@ -145,11 +164,14 @@ class Trial:
         model.fit(deepcopy(X), labels.copy())
         return model
 
-    def _observed(self, X: Any, Y: Array) -> Array:
-        if self.mask is None:
-            return as_labels(Y)
-        wants_X = "X" in inspect.signature(self.mask).parameters
-        features = {"X": X} if wants_X else {}
+    def _observed(self, X: Any, Y: Array, rows: Any) -> Array:
+        if not callable(self.mask):
+            return as_labels(Y if self.mask is None else self.mask[rows])
+        features = {}
+        if "X" in inspect.signature(self.mask).parameters:
+            if self.preprocess is not None:  # no label is observed yet
+                X = clone(self.preprocess, safe=False).fit_transform(X)
+            features["X"] = X
         hidden = self.mask(Y.copy(), random_state=self.seed, **features)
         observed = as_labels(hidden, "The mask's result")
         if observed.shape != Y.shape:
@@ -165,7 +187,8 @@ class Outcome:
     """A fitted model, and the rows ``X`` to test it on against ``truth``.
 
     ``complete`` and ``observed`` are the training labels before and after
-    the mask. ``unknown_as_zero`` says that the model got 0 for their NaN.
+    the mask, and ``seen`` their features. ``unknown_as_zero`` says that the
+    model got 0 for their NaN.
     """
 
     model: Any
@@ -175,6 +198,7 @@ class Outcome:
     observed: Array
     completes: bool
     unknown_as_zero: bool = False
+    seen: Any = None
 
     @cached_property
     def scores(self) -> Array:

@@ -51,6 +51,8 @@ class Tuned(MultiLabelClassifier):
         What it is tuned for: by default `compare`'s task, or else to predict.
     random_state : int or None
         Seeds what is held out. `compare` turns None into its seed.
+    criterion : str, function or `metrics.Measure`, optional
+        Another measure to choose by, in any form that `compare` takes.
     unknown_as_zero : bool
         Give 0 for NaN to a candidate that cannot leave NaN out, where it would
         refuse. The criterion still leaves them out. `compare` turns it on.
@@ -83,10 +85,12 @@ class Tuned(MultiLabelClassifier):
         task: str | None = None,
         random_state: int | None = None,
         unknown_as_zero: bool = False,
+        criterion: Any = None,
     ) -> None:
         self.estimator = estimator
         self.grid = grid
         self.task = task
+        self.criterion = criterion
         self.random_state = random_state
         self.unknown_as_zero = unknown_as_zero
 
@@ -116,13 +120,16 @@ class Tuned(MultiLabelClassifier):
         criterion = _CRITERIA[task]
         if task == "predict" and Y.shape[1] == 1:
             criterion = "mean_average_precision"
-        measures = as_measures(criterion, task)
+        measures = as_measures({"": self.criterion or criterion}, task)
+        sign = 1 if measures[""].greater_is_better else -1
         self.criteria_: list[float] = []
         for parameters in candidates:
             model = clone(self.estimator).set_params(**parameters)
             outcome = trial(estimator=model, **held_out).run(rows, labels)
-            self.criteria_ += evaluate(outcome, measures).values()
-        best = np.argmax(np.nan_to_num(self.criteria_))
+            self.criteria_ += evaluate(outcome, measures, "estimated").values()
+        best = np.argmax(
+            np.nan_to_num(sign * np.array(self.criteria_), nan=-np.inf)
+        )
         self.best_params_ = candidates[best]
         model = clone(self.estimator).set_params(**self.best_params_)
         outcome = trial(estimator=model, label_names=column_names(y)).run(X, Y)

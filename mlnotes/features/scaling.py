@@ -17,6 +17,8 @@ BESIDE_WORDS = 0.5
 _MOSTLY_ZERO = 0.25
 # A word is seldom used more often in one text, on geometric average.
 _TYPICAL_COUNT = 3.0
+# A count of one makes up at least this share of the sparse columns' values.
+_COMMON_VALUE = 0.1
 # A narrower result is returned as a dense array.
 _FEWEST_SPARSE_COLUMNS = 100
 _DENSE = ("standard", "common")
@@ -49,6 +51,8 @@ class Scaler:
     - a *measurement*, such as a price or a year, which most rows have. It is
       standardised.
 
+    Multiplying all of X by one number changes nothing.
+
     Parameters
     ----------
     kind : {"auto", "standard", "common", "tf-idf"}
@@ -72,6 +76,8 @@ class Scaler:
     ('tf-idf', array([ 0.89, -0.74]))
     """
 
+    _unit = 1.0
+
     def __init__(
         self, kind: str = "auto", limit: float = MOST_DEVIATIONS
     ) -> None:
@@ -87,6 +93,8 @@ class Scaler:
             return self
         X = _canonical(X)
         filled = np.bincount(X.indices, minlength=d)
+        self._unit = _unit(X[:, filled <= n / 2]) if self.kind == "auto" else 1
+        X = _in_units(X, self._unit)
         self._counts, self._measured = _column_kinds(X, filled)
         if self.kind == "tf-idf":
             self._counts[:], self._measured[:] = True, False
@@ -115,7 +123,7 @@ class Scaler:
             return self._standardised(X)
         if self.kind_ == "common":
             return self._standardised(X) * _relative_sizes(self._scale)
-        X = _canonical(X)
+        X = _in_units(_canonical(X), self._unit)
         scaled = self._sparse_part(X) * self._sparse_weight
         if self._measured.any():
             values = self._standardised(X[:, self._measured])
@@ -150,6 +158,32 @@ def _relative_sizes(deviations: Array) -> Array:
     return sizes / np.sqrt(np.mean(sizes[sizes > 0] ** 2))
 
 
+def _unit(X: Matrix) -> float:
+    """What stands for 1 in sparse columns: a count of one, or a whole row."""
+    if not X.nnz:
+        return 1.0
+    values, repeats = np.unique(abs(X.data), return_counts=True)
+    common = values[repeats >= max(_COMMON_VALUE * X.nnz, 2)]
+    if (
+        len(common)
+        and np.average(_is_whole(values / common[0]), 0, repeats) > 0.5
+    ):
+        return float(common[0])
+    return float(row_norms(X / values[-1]).max() * values[-1])
+
+
+def _is_whole(values: Array) -> Array:
+    """To the precision of 32-bit floats."""
+    return np.isclose(values, values.round(), rtol=1e-6, atol=0)
+
+
+def _in_units(X: Matrix, unit: float) -> Matrix:
+    if unit == 1:
+        return X
+    values = X.data / unit
+    return _with_values(X, np.where(_is_whole(values), values.round(), values))
+
+
 def _column_kinds(X: Matrix, filled: Array) -> tuple[Array, Array]:
     """Mark the columns of counts, and those of measurements.
 
@@ -172,7 +206,8 @@ def _column_kinds(X: Matrix, filled: Array) -> tuple[Array, Array]:
 def _units(X: Matrix) -> Array:
     """Each column's largest value, or 1 if the rows are already weighted."""
     largest = abs(X).max(axis=0).toarray()
-    weighted = largest.max(initial=0) <= 1 and np.median(row_norms(X)) > 0.7
+    # The unit leaves common words out, so one of them may exceed it a little.
+    weighted = largest.max(initial=0) < 1.2 and np.median(row_norms(X)) > 0.7
     return np.ones_like(largest) if weighted else largest
 
 

@@ -35,6 +35,11 @@ class Bound(NamedTuple):
     precision: float
 
     @property
+    def rate(self) -> float:
+        """A plain estimate of r, which takes the highest precision."""
+        return min(self.share / PRECISION, 1.0)
+
+    @property
     def odds(self) -> float:
         """Hidden labels for each observed one, if the bound is tight."""
         return self._unobserved / self.share

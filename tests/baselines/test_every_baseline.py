@@ -15,6 +15,7 @@ from mlnotes.baselines import (
     LEML,
     LSG21,
     LSML,
+    LSMLFromRidge,
     MAXIDE,
     MLLS,
     BiasedSVM,
@@ -42,6 +43,7 @@ LATER = [
     PropensityWeighted,
     SinglePositive,
     LSML,
+    LSMLFromRidge,
     GLOCAL,
 ]
 DATA, _ = datasets.make_label_groups(200, 5, 2, 2, random_state=0)

@@ -262,7 +262,7 @@ def test_lemls_two_steps_are_the_best_for_the_other_factor():
 def glocal_case():
     X, Y = PROBLEMS["unknown cells"]
     groups, rng = np.arange(30) % 3 // 2, np.random.default_rng(0)
-    problem = glocal.Problem(X, 2 * Y - 1, groups, (0.5, 2, 0.3, 0.2))
+    problem = glocal.Problem(X, 2 * Y - 1, groups, (0.5, 2, 0.3, 0.2, 0.4))
     U, V, W, Z = (rng.normal(size=(*n, 2)) for n in ([4], [30], [5], [2, 4]))
     Z /= np.linalg.norm(Z, axis=2, keepdims=True)
     return problem, groups, glocal.Factors(U, V, W, Z)
@@ -277,7 +277,8 @@ def test_glocals_convex_steps_are_cvxpys(glocal_case, name):
     objective = (
         cp.sum_squares(cp.multiply(problem.J, V @ U.T - problem.Y))
         + 2 * cp.sum_squares(V - X @ W)
-        + 0.5 * sum(map(cp.sum_squares, (U, V, W)))
+        + 0.5 * sum(map(cp.sum_squares, (U, W)))
+        + 0.4 * cp.sum_squares(V)
     )
     for g in 0, 1:
         objective += 0.3 * np.mean(groups == g) * cp.sum_squares(F @ Z[g])

@@ -155,7 +155,7 @@ def reproduce(
         _details(protocol, runner.rows, sources),
     ]
     contents += [report.to_markdown(laid_out, tables.LEGEND)]
-    contents += [report.to_latex(laid_out, tables.LEGEND, shrink=True)]
+    contents += [report.to_latex(laid_out, tables.LEGEND)]
     paths = files.write(contents, settings, runner.rows)
     return Reproduction(cells, summary, sizes, paths)
 

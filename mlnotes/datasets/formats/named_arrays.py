@@ -1,4 +1,4 @@
-"""MATLAB files that hold a matrix of features and a matrix of labels."""
+"""MATLAB and NumPy files with a matrix of features and one of labels."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,8 @@ from mlnotes._typing import Matrix
 from mlnotes.datasets.dataset import Dataset
 from mlnotes.datasets.formats.matlab_file import list_variables, load_variables
 from mlnotes.datasets.formats.matrices import binary_labels, stack_rows
-from mlnotes.datasets.input_file import InputFile
+from mlnotes.datasets.formats.npz import is_npz, list_arrays, load_arrays
+from mlnotes.datasets.input_file import InputFile, inner_suffix
 from mlnotes.datasets.limits import MAX_DENSE_CELLS, check_limit
 
 _ROLES = ("x|data|features?|fea", "y|targets?|labels?|gnd")
@@ -27,22 +28,24 @@ _TRANSPOSE = {
 }
 
 
-def read_matlab(
+def read_named_arrays(
     parts: list[InputFile],
     *,
     variables: Sequence[str] | None = None,
     transpose: str | None = None,
 ) -> Dataset:
-    """Read a MATLAB file, or a training file and a test file."""
+    """Read a MATLAB or NumPy file, or a training file and a test file."""
     if transpose is not None:
         check_choice(transpose, "transpose", _TRANSPOSE)
     pairs = []
     for part in parts:
-        shapes = list_variables(part)
+        is_numpy = is_npz(part) or inner_suffix(part.path) == ".npz"
+        shapes = (list_arrays if is_numpy else list_variables)(part)
         names = _choose(part, list(shapes), variables)
         for name in names:
             _check_shape(part, name, *shapes[name])
-        found = load_variables(part, [*names, *_LABEL_NAMES, "feature_names"])
+        load = load_arrays if is_numpy else load_variables
+        found = load(part, [*names, *_LABEL_NAMES, "feature_names"])
         pairs += [
             (part, y, _matrix(part, x, found[x]), _matrix(part, y, found[y]))
             for x, y in zip(names[::2], names[1::2], strict=True)
@@ -138,7 +141,11 @@ def _matrix(source: InputFile, name: str, value: Matrix) -> Matrix:
 def _labels(source: InputFile, name: str, values: Matrix) -> Matrix:
     return binary_labels(
         values,
-        lambda i, j, cause: source.error(f"{name}({i + 1},{j + 1}) {cause}"),
+        lambda i, j, cause: source.error(
+            f"{name}[{i}, {j}] {cause}"
+            if is_npz(source)
+            else f"{name}({i + 1},{j + 1}) {cause}"
+        ),
     )
 
 
@@ -176,6 +183,11 @@ def _names(
     for key in keys:
         value = found.get(key)
         if isinstance(value, np.ndarray) and value.size == count:
+            value = (
+                np.char.decode(value, errors="replace")
+                if value.dtype.kind == "S"
+                else value
+            )
             items = [np.ravel(item) for item in value.ravel()]
             if all(i.size == 1 and i.dtype.kind == "U" for i in items):
                 return [str(item[0]).strip() for item in items]
