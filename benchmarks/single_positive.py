@@ -6,7 +6,7 @@ from typing import Any
 from benchmarks.harness import Row
 from mlnotes import baselines
 from mlnotes.baselines.single_positive import LOSSES
-from mlnotes.experiments import compare
+from mlnotes.experiments import Tuned, compare
 
 # Average precision and ranking loss of a method that is not named there, from
 # baseline_dict.py in github.com/palm-ml/smile at 502c4b3.
@@ -36,6 +36,9 @@ def measure() -> Iterator[Row]:
             methods[f"{loss}, network"] = baselines.SinglePositive(
                 loss=loss, hidden_units=128
             )
+        for key in "entropy", "entropy, network":
+            if key in methods:  # its authors set this for each data set
+                methods[key] = Tuned(methods[key], {"alpha": [0.1, 0.3, 0.9]})
         result = compare(
             *(methods, name),
             masks="single-positive",

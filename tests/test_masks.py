@@ -104,3 +104,20 @@ def test_hide_cells_hides_zeros_and_ones_alike_and_changes_none():
     assert np.isnan(masks.hide_cells(seen, 1)).sum() == np.sum(~known)
     with pytest.raises(ValueError, match="known"):
         masks.hide_cells(Y, 30)
+
+
+@pytest.mark.parametrize("name", ["independent", "long-tail", "unknown"])
+def test_a_sweeps_rate_is_the_share_that_is_lost(name):
+    Y = np.ones((2000, 5))
+    swept = masks.sweep(name, np.array([0, 0.2, 0.8, 1])).values()
+    lost = [np.mean(mask(Y, random_state=0) != 1) for mask in swept]
+    np.testing.assert_allclose(lost, [0, 0.2, 0.8, 1], atol=0.015)
+
+
+@pytest.mark.parametrize(
+    ("name", "rates"),
+    [("real", [0.5]), ("quota", [20]), ("quota", []), ("quota", ["0.5"])],
+)
+def test_a_sweep_refuses_what_it_cannot_do(name, rates):
+    with pytest.raises(ValueError, match=r"mask|rate|sweep"):
+        masks.sweep(name, rates)

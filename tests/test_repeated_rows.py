@@ -134,7 +134,7 @@ def test_the_validation_split_keeps_copies_together(monkeypatch):
 @pytest.mark.parametrize(
     "name",
     [
-        *("MAXIDE", "LEML", "LSML", "GLOCAL", "SinglePositive"),
+        *("MAXIDE", "LEML", "LSML", "SinglePositive"),
         *("PUMatrixCompletion", "PropensityWeighted"),
     ],
 )
@@ -144,6 +144,17 @@ def test_a_hold_out_does_not_reward_learning_copies_by_heart(name):
         for rows in (np.r_[:80], TWICE)
     )
     assert twice > once / 2
+
+
+@pytest.mark.slow
+def test_glocal_learns_by_heart_only_the_copies_that_it_cannot_see():
+    """On noise its large weights all tie, so they cannot be compared."""
+    jitter = 1e-6 * np.random.default_rng(0).random(X[TWICE].shape)
+    seen, unseen = (
+        baselines.GLOCAL(tol=1e-2).fit(rows, NOISE[TWICE]).penalty_
+        for rows in (X[TWICE], X[TWICE] + jitter)
+    )
+    assert seen >= 8 * unseen
 
 
 def test_copies_do_not_vouch_for_each_others_random_labels():

@@ -36,6 +36,7 @@ LEAVE_OUT = [
     baselines.PropensityWeighted(propensities=1),
 ]
 REFUSE = [baselines.MLLS, baselines.LSG21, baselines.LSML, baselines.RankSVM]
+REFUSE += [baselines.LSMLFromRidge]
 REFUSE += [baselines.ReducedRankRidge]
 
 

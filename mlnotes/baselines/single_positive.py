@@ -118,7 +118,7 @@ class SinglePositive(SmoothLossClassifier):
     loss : str
         One of the above.
     alpha : float
-        The weight of the entropy.
+        The weight of the entropy. With few labels it should be larger.
     keep_rate : float
         The share of the true labels that is observed. With one label shown of
         k, it is 1/k. It sets ``threshold_`` and the labels expected.

@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from mlnotes import baselines, datasets, masks, metrics
 from mlnotes.baselines import _reference as reference
 from mlnotes.baselines import glocal, leml, lsml
+from mlnotes.baselines.lsml_from_ridge import steps_from_ridge
 from mlnotes.baselines.maxide import maxide_objective, solve_maxide
 from mlnotes.baselines.propensity import propensity_loss, propensity_objective
 from mlnotes.baselines.pu_completion import pu_objective
@@ -340,3 +341,42 @@ def test_rebalancing_glocal_keeps_the_scores_and_is_best(glocal_case):
 
     assert problem.objective(best) < problem.objective(factors)
     assert slope(*best) < 1e-3 * slope(*factors)
+
+
+def test_lsmls_recipe_hardly_leaves_ridge_regression():
+    X, Y = random_problem(0, n=100)
+    model = baselines.LSMLFromRidge(penalty=2, scale=False).fit(X, Y)
+    A = np.column_stack([X, np.ones(100)])
+    ridge = np.linalg.solve(A.T @ A + 2 * np.eye(6), A.T @ Y)
+    W = np.vstack([model.coef_.T, model.intercept_])
+    assert 0 < np.linalg.norm(W - ridge) < 0.05 * np.linalg.norm(ridge)
+    assert_allclose(model.correlation_, np.eye(4), atol=0.1)
+
+
+def test_lsmls_recipe_reaches_the_convex_optimum_if_it_goes_on():
+    X, Y = random_problem(0)
+    X, Y = X - X.mean(axis=0), Y - Y.mean(axis=0)  # so b is 0
+    W, S = steps_from_ridge(
+        X, Y, np.zeros((5, 4)), (0.3, 3, 0.1, 0), tol=0, max_iter=2000
+    ).solution
+    value = lsml.lsml_objective(X, Y, W, np.zeros(4), S, (0.3, 3, 0.1, 0))
+    exact = reference.lsml_by_cvxpy(X, Y, 0.3, 3, 0.1)
+    assert value == pytest.approx(exact.objective, rel=1e-5)
+
+
+def test_glocal_keeps_up_with_ridge_on_rare_labels_with_unknown_entries():
+    emoji = datasets.load("emoji")
+    train, test = np.split(np.random.default_rng(0).permutation(476), [350])
+    seen = masks.hide_cells(emoji.Y[train], 0.3, 0)
+    ridge, ours, shrunk = (
+        metrics.average_precision(
+            emoji.Y[test],
+            model.fit(emoji.X[train], seen).decision_function(emoji.X[test]),
+        )
+        for model in (
+            baselines.Ridge(criterion="average_precision"),
+            baselines.GLOCAL(tol=1e-3),
+            baselines.GLOCAL(tol=1e-3, latent_weight=1, centre=False),
+        )
+    )
+    assert ours > max(ridge - 0.015, shrunk + 0.02)

@@ -22,7 +22,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from mlnotes import WELL, baselines, datasets, masks, metrics
-from mlnotes.experiments import Comparison, Tuned, compare, leaderboard
+from mlnotes.experiments import Comparison, Tuned, compare, entrants
 from mlnotes.experiments._runner import worker
 from mlnotes.experiments._runner.store import Store
 from mlnotes.experiments.papers.mllrc import protocol as mllrc
@@ -35,6 +35,7 @@ pytestmark = pytest.mark.slow
 
 compare = partial(compare, progress=False, seeds=[0])
 RIDGE = {"ridge": baselines.Ridge()}
+AS_THEY_COME = {"preprocess": None, "cut": "own"}
 
 # What a reader writes, from an estimator to a diagram and a table.
 FIFTEEN_LINES = """\
@@ -231,7 +232,9 @@ def test_it_takes_scikit_learns_estimators_and_any_container(groups):
     pd.testing.assert_frame_equal(result.summary, again.summary)
 
 
-def test_a_frame_of_numbers_keeps_its_values_and_its_names(groups, tmp_path):
+def test_a_frame_of_numbers_is_scaled_alike_and_keeps_its_names(
+    groups, tmp_path
+):
     X = groups.X * [1e3, 1, 1e-2, 1, 1]
     frame = pd.DataFrame(X, columns=list("abcde"))
     both = compare(RIDGE, [(X, groups.Y), (frame, groups.Y)]).cells
@@ -280,7 +283,7 @@ def test_completers_are_found_inside_wrappers(groups):
         "pipeline": make_pipeline(FunctionTransformer(), WELL()),
         "tuned": Tuned(WELL(), {"alpha": [100]}),
     }
-    cells = compare(models, groups, task="complete").cells
+    cells = compare(models, groups, task="complete", **AS_THEY_COME).cells
     seen = masks.keep_at_random(groups.Y, 0.5, 0)
     model = WELL().fit(groups.X, seen)
     found = metrics.hidden_average_precision(groups.Y, model.scores_, seen)
@@ -313,9 +316,9 @@ def test_the_keep_rate_is_told_only_on_request():
     few = {"few": partial(masks.keep_at_random, ratio=0.3)}
     model = {"tuned": Tuned(baselines.Ridge(), {"penalty": [10]})}
     plain, told = (
-        compare(model, groups, masks=few, tell_keep_rate=tell).cells.micro_f1[
-            0
-        ]
+        compare(
+            model, groups, masks=few, tell_keep_rate=tell, cut="own"
+        ).cells.micro_f1[0]
         for tell in (False, True)
     )
     assert plain < 0.3 < 0.6 < told
@@ -361,7 +364,9 @@ def test_every_estimator_gets_the_same_folds(groups):
             compare(twins, groups, cv=cv).cells.groupby("fold").ranking_loss
         )
         assert len(losses) == 3 and (losses.std() == 0).all()
-    split = compare(RIDGE, replace(groups, n_train=40), cv="published")
+    split = compare(
+        RIDGE, replace(groups, n_train=40), cv="published", **AS_THEY_COME
+    )
     model = baselines.Ridge().fit(groups.X[:40], groups.Y[:40])
     assert split.cells.micro_f1[0] == model.score(groups.X[40:], groups.Y[40:])
 
@@ -384,6 +389,7 @@ def test_the_papers_protocols_are_uses_of_it(groups):
         masks={"30%": partial(masks.keep_per_row, ratio=0.3)},
         task="complete",
         preprocess=FunctionTransformer(unit_rows),
+        cut="own",
     ).cells
     theirs = well.complete_mask(X, Y, "well", ratio=0.3)
     assert cells.hamming_loss[0] == theirs["hamming_loss"]
@@ -431,10 +437,11 @@ def test_tuning_sees_only_observed_labels_and_takes_the_best(groups):
 
 
 def test_the_leaderboard_has_every_method_and_equal_budgets():
-    models, grids = zip(*leaderboard.METHODS.values(), strict=True)
-    names = {type(model).__name__ for model in models} | {"KernelRidge"}
+    models, grids = zip(*entrants.METHODS.values(), strict=True)
+    models += (*entrants.for_many_labels("predict").values(),)
+    names = {type(model).__name__ for model in models}
     assert names >= {*baselines.__all__, "MLLRC", "WELL", "LabelCompleter"}
-    assert {len(ParameterGrid(grid)) for grid in grids if grid} == {4}
+    assert {len(ParameterGrid(grid)) for grid in grids if grid} == {6}
 
 
 @pytest.mark.parametrize(

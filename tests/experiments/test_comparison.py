@@ -9,10 +9,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from mlnotes.experiments import Comparison
+from mlnotes.baselines import Ridge
+from mlnotes.experiments import Comparison, sweep
+from mlnotes.experiments.paper_table import verdicts
 from mlnotes.experiments.papers.reproduction import PROTOCOLS
 from mlnotes.experiments.papers.tables import LEGEND, all_tables
 from mlnotes.experiments.report import to_latex
+from mlnotes.masks import sweep as sweep_mask
 
 RESULTS = Path(__file__).parents[2] / "book" / "results"
 
@@ -24,6 +27,8 @@ def comparison(values, methods="ABCD", masks=("m",), failed=()):
             "dataset": f"d{i}",
             "mask": mask,
             "method": method,
+            "seed": seed,
+            "fold": 0,
             "status": "failed" if (i, j, seed) in failed else "finished",
             "loss": row[j] + seed / 100,
         }
@@ -77,15 +82,90 @@ def test_the_diagram_names_every_method_and_joins_the_close_ones():
     plt.close(ax.figure)
 
 
-def test_the_best_is_bold_and_no_row_is_empty():
-    failed = [(0, 2, 0), (1, 2, 1), (1, 0, 1)]
-    result = comparison([[0.1, 0.2, 0.0], [0.1, 0.3, 0.0]], failed=failed)
-    rows = [r for r in result.to_latex("loss").splitlines() if " & " in r]
-    assert rows[1:] == [
-        r"A & \textbf{0.105 $\pm$ 0.007} & failed & 1.75 \\",
-        r"B & 0.205 $\pm$ 0.007 & \textbf{0.305 $\pm$ 0.007} & 1.50 \\",
+def body(table):
+    """The cells of each row, without the marks' place-holders."""
+    rows = table.replace(r"\phantom{$\bullet$}", "").splitlines()
+    return [row[:-3].split(" & ") for row in rows if " & " in row]
+
+
+def test_the_table_marks_and_counts_wins_and_losses():
+    values = [[0.1, 0.2, 0.1], [0.4, 0.3, 0.0]]
+    table = comparison(values, failed=[(1, 2, 1)]).to_latex("loss", digits=1)
+    best, std = r"\textbf{0.1$\pm$0.0}", r"$\pm$0.0"
+    assert body(table) == [
+        ["Data", "A", "B", "C"],
+        ["d0", best, rf"0.2{std}$\bullet$", best],
+        ["d1", f"0.4{std}", rf"\textbf{{0.3{std}}}$\circ$", "failed"],
+        [r"\multicolumn{1}{l}{Win/tie/loss}", "", "1/0/1", "0/1/0"],
+        [r"\multicolumn{1}{l}{Mean rank}", "1.75", "2.00", "2.25"],
     ]
-    assert "No figure for C." in result.to_latex()
+    assert r"\label{tab:loss}" in table and r"\toprule" in table
+    other = comparison(values).to_latex("gain", reference="B", label="t")
+    assert body(other)[3][1:] == ["1/0/1", "", "0/0/2"]
+
+
+def test_the_marks_are_scipys_paired_t_test():
+    runs = pd.DataFrame(np.random.default_rng(0).normal(size=(4, 200)))
+    statistic, p = stats.ttest_rel(runs[[0]].to_numpy(), runs.iloc[:, 1:])
+    found = verdicts(runs, 0).iloc[1:]
+    assert found.any() and (found == np.sign(statistic) * (p < 0.05)).all()
+    assert not verdicts(runs[:1], 0).any()
+
+
+def test_versus_is_wilcoxons_test_with_holms_correction():
+    table = comparison(VALUES, masks="mn").versus("B")
+    assert list(table.index) == ["A", "C", "D"]
+    gains = VALUES[:, [0, 2, 3]] - VALUES[:, [1]]
+    assert list(table.wins) == list(np.sum(gains > 0, axis=0))
+    assert list(table.losses) == list(12 - table.wins)
+    np.testing.assert_allclose(table.gain, gains.mean(axis=0))
+    np.testing.assert_allclose(table.p, stats.wilcoxon(gains).pvalue)
+    assert table.p.is_monotonic_decreasing
+    np.testing.assert_allclose(table.p_holm, table.p * [1, 2, 3])
+    assert table.equals(comparison(VALUES, masks="mn").versus("B", "gain"))
+
+
+def test_versus_counts_a_tie_and_a_failure():
+    table = comparison([[1, 1, 0]] * 6, failed=[(0, 2, 0)]).versus("A")
+    assert table.loc["B"].tolist() == [0, 6, 0, 0, 1, 1]
+    assert table.loc["C"].tolist()[:4] == [1, 0, 5, -1]
+
+
+RATES = list(sweep_mask("quota", [0.8, 0.2, 0.5]))
+
+
+def test_a_selection_is_ranked_anew_in_the_order_given():
+    result = comparison(VALUES, masks=["other", *RATES])
+    some = result.select(methods="A", masks="quota")
+    assert set(some.cells.method) == {"A"}
+    assert list(some.cells["mask"].unique()) == RATES
+    two = result.select(methods=["D", "A"], datasets=["d3", "d1"])
+    assert two.dataset_ranks().to_dict("split") == {
+        "index": ["d3", "d1"],
+        "columns": ["D", "A"],
+        "data": stats.rankdata(VALUES[[3, 1]][:, [3, 0]], axis=1).tolist(),
+    }
+    with pytest.raises(ValueError, match="each method"):
+        result.select(methods=["E"])
+
+
+def test_curves_follow_the_rate_or_the_parameter():
+    names = [*sweep(Ridge(), "penalty", [10, 0.1, 1], name="$x"), "_control"]
+    result = comparison(VALUES[:2], names, RATES)
+    by_rate = result.plot_curves("loss")
+    assert [len(ax.lines) for ax in by_rate.axes] == [4, 4]
+    assert list(by_rate.axes[0].lines[0].get_xdata()) == [0.2, 0.5, 0.8]
+    by_penalty = result.plot_curves(against="penalty")
+    curve, level = (ax := by_penalty.axes[0]).lines
+    np.testing.assert_allclose(curve.get_ydata(), VALUES[0, [1, 2, 0]] + 0.005)
+    assert level.get_ydata()[0] == pytest.approx(VALUES[0, 3] + 0.005)
+    assert len(by_penalty.axes) == 6 and ax.get_xscale() == "log"
+    for figure, entries in (by_rate, 4), (by_penalty, 2):
+        figure.canvas.draw()
+        assert len(figure.legends[0].texts) == entries
+        plt.close(figure)
+    with pytest.raises(ValueError, match="Nothing was swept"):
+        comparison(VALUES).plot_curves()
 
 
 @pytest.mark.slow
@@ -105,5 +185,5 @@ def test_the_papers_tables_compile(paper, compile_latex):
         PROTOCOLS[paper], summary, sizes.fillna({"in_paper": ""})
     )
     start = r"\documentclass{article}\usepackage{graphicx}\begin{document}"
-    body = to_latex(tables, LEGEND, shrink=True)
+    body = to_latex(tables, LEGEND)
     compile_latex(f"{start}\n{body}\\end{{document}}")

@@ -14,7 +14,7 @@ from mlnotes.experiments._runner import jobs, worker
 
 pytestmark = pytest.mark.slow
 
-compare = partial(compare, progress=False, seeds=[0])
+compare = partial(compare, progress=False, seeds=[0], preprocess=None)
 
 METHOD = """
 import numpy as np

@@ -60,6 +60,6 @@ def test_a_users_name_cannot_break_a_table():
     head, _, row = report.to_markdown(laid_out, "").splitlines()[-3:]
     assert head.split() == ["|", "|", r"a\|b", "|"]
     assert row == r"| x_1 # | 1 ± 2\* |"
-    latex = report.to_latex(laid_out)
+    latex = report.to_latex(laid_out, "")
     assert r"\caption{5\% \& more}" in latex
     assert r"x\_1 \# & 1 $\pm$ 2{*} \\" in latex

@@ -88,7 +88,12 @@ def test_compare_never_tests_a_row_on_its_own_copy(twice, cv):
         np.tile(np.random.default_rng(0).random((120, 6)) < 0.5, (2, 1)),
     )
     result = compare(
-        [KNeighborsRegressor(1)], (X, Y), cv=cv, seeds=[0], progress=False
+        [KNeighborsRegressor(1)],
+        (X, Y),
+        cv=cv,
+        cut="own",
+        seeds=[0],
+        progress=False,
     )
     assert result.cells.micro_f1.mean() < 0.6
 

@@ -17,7 +17,7 @@ from mlnotes.experiments import (
     Comparison,
     Tuned,
     compare,
-    leaderboard,
+    entrants,
     reproduce,
 )
 from mlnotes.experiments.controls import CONTROLS, Control
@@ -87,7 +87,7 @@ def test_a_method_that_cannot_leave_nan_out_gets_zeros_and_a_mark(
     assert (loss.unknown == loss.zeros)[list(given_zeros)].all()
     assert "NaN was read as 0 for plain, pipeline" in repr(result)
     tables = result.to_latex(mask="unknown")
-    assert r"plain$^\dagger$ &" in tables and "\nridge &" in tables
+    assert r"plain$^\dagger$ &" in tables and "& ridge &" in tables
     assert "dagger" not in result.to_latex(mask="zeros")
 
 
@@ -137,7 +137,7 @@ def test_the_papers_tables_mark_data_with_nan(groups, tmp_path):
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_every_method_of_the_leaderboard_runs_on_unknown_entries(groups):
     measures = as_measures(None, "complete")
-    for name, (model, _) in leaderboard.METHODS.items():
+    for name, (model, _) in entrants.METHODS.items():
         hide = partial(masks.hide_cells, known=0.6)
         trial = Trial(estimator=model, mask=hide, tell_keep_rate=True)
         found = run_trial(trial, measures, "own", groups.X, groups.Y)

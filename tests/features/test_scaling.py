@@ -89,3 +89,23 @@ def test_unix_times_do_not_drown_a_linear_baselines_other_columns(method, d):
         for rows in (X, np.hstack([X, times]))
     ]
     assert losses[1] < losses[0] + 0.03
+
+
+@pytest.mark.parametrize("factor", [1e-3, 0.37, 1e4])
+@pytest.mark.parametrize("kind", ["counts", "weights", "values", "priced"])
+def test_one_factor_and_a_second_scaling_change_nothing(kind, factor):
+    rng = np.random.default_rng(0)
+    X = 1.0 * rng.poisson(0.1, (200, 30))
+    X[:, 0] = rng.random(200) < 0.7  # a common word
+    if kind == "weights":
+        X = Scaler().fit_transform(X)
+    elif kind == "values":
+        X *= rng.lognormal(size=X.shape)
+    elif kind == "priced":
+        X[:, 1] = rng.lognormal(3, size=200)
+    scaled = Scaler().fit_transform(X)
+    again = Scaler().fit_transform(factor * X)
+    np.testing.assert_allclose(again, scaled, atol=1e-9)
+    if kind in ("counts", "weights"):
+        twice = Scaler().fit_transform(scaled)
+        np.testing.assert_allclose(twice, scaled, atol=1e-9)
