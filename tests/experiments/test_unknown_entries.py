@@ -87,7 +87,7 @@ def test_a_method_that_cannot_leave_nan_out_gets_zeros_and_a_mark(
     assert (loss.unknown == loss.zeros)[list(given_zeros)].all()
     assert "NaN was read as 0 for plain, pipeline" in repr(result)
     tables = result.to_latex(mask="unknown")
-    assert r"plain$^\dagger$ &" in tables and "& ridge &" in tables
+    assert r"{plain$^\dagger$} &" in tables and "{ridge} &" in tables
     assert "dagger" not in result.to_latex(mask="zeros")
 
 

@@ -26,7 +26,7 @@ _FORMATS = {
     ".json": "json",
     ".csv": "csv",
 }
-_FOREIGN = ".xls .ods .arff .mat .svm .parquet .zip .html .xml"
+_FOREIGN = ".xls .ods .arff .mat .npz .svm .parquet .zip .html .xml"
 
 
 def table_format(path: PathLike, default: str = "csv") -> str:
