@@ -258,8 +258,16 @@ class SinglePositive(SmoothLossClassifier):
             loss = single_positive_loss(kept, self.loss, self.alpha, expected)
             return loss(scores)[1]
 
+        # From the best constant scores, or it would overfit on its way there.
+        no_features = np.zeros((len(Y), 1))
+        _, b = solve_together(
+            *(no_features, self._loss(Y), Y.shape[1], 1),
+            start=None,
+            tol=1e-3,
+            max_iter=1000,
+        ).solution
         networks = train(
-            *(X, slope_at, Y.shape[1], self.hidden_units),
+            *(X, slope_at, b, self.hidden_units),
             penalty=self.penalty_,
             step=self.learning_rate,
             rng=np.random.default_rng(self.random_state),

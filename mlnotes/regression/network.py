@@ -52,7 +52,7 @@ def gradient(
 def train(
     X: Matrix,
     slope_at: Callable[[Array, int, Array], Array],
-    c: int,
+    b: Array,
     units: int,
     *,
     penalty: float,
@@ -62,12 +62,11 @@ def train(
     """Yield the network after each epoch, for rows of length about 1.
 
     ``slope_at(rows, epoch, scores)`` is the loss's slope in these rows'
-    scores. The same arrays are updated in place.
+    scores, which start near ``b``. The same arrays are updated in place.
     """
     (n, d), X = X.shape, X.astype(np.float32)  # which halves the time
-    # The units start with values of about 1, and the scores near 0.
-    A, W = rng.normal(size=(d, units)), rng.normal(size=(units, c)) / units
-    start = A / 2, np.zeros(units), W, np.zeros(c)
+    A, W = rng.normal(size=(d, units)), rng.normal(size=(units, len(b))) / units
+    start = A / 2, np.zeros(units), W, b
     network = Network(*(part.astype(np.float32) for part in start))
     means, squares = ([0 * part for part in network] for _ in range(2))
     # Inputs of length 1 are small, so their weights take longer steps.
