@@ -40,8 +40,10 @@ def shared_features(X: Any) -> Any:
     """The transformer that gives every estimator the same numbers."""
     if not is_numeric(X):
         return TableFeatures()
-    if not isinstance(X, pd.DataFrame):
+    if sparse.issparse(X):
         return ScalerCV()
+    if not isinstance(X, pd.DataFrame):  # an estimator may take only arrays
+        return make_pipeline(ScalerCV(), FunctionTransformer(_dense))
     # An estimator may choose its columns by name.
     named = FunctionTransformer(_as_frame, kw_args={"columns": list(X)})
     return make_pipeline(ScalerCV(), named)

@@ -51,6 +51,17 @@ def test_units_change_no_result(planted):
         assert raw[0] != raw[2]
 
 
+def test_dense_features_stay_dense(planted):
+    class ArraysOnly(Shifted):
+        def fit(self, X, Y):
+            assert isinstance(X, np.ndarray)
+            return super().fit(X, Y)
+
+    counts = np.random.default_rng(0).poisson(0.02, (800, 200))
+    cells = compare([ArraysOnly()], {"words": (counts, planted.Y)}).cells
+    assert cells.average_precision.notna().all()
+
+
 @pytest.mark.parametrize("task", ["predict", "complete"])
 @pytest.mark.parametrize("mask", ["independent", "unknown"])
 def test_equal_rankings_get_equal_labels(planted, task, mask):
