@@ -65,7 +65,8 @@ def train(
     scores, which start near ``b``. The same arrays are updated in place.
     """
     (n, d), X = X.shape, X.astype(np.float32)  # which halves the time
-    A, W = rng.normal(size=(d, units)), rng.normal(size=(units, len(b))) / units
+    A = rng.normal(size=(d, units))
+    W = rng.normal(size=(units, len(b))) / units
     start = A / 2, np.zeros(units), W, b
     network = Network(*(part.astype(np.float32) for part in start))
     means, squares = ([0 * part for part in network] for _ in range(2))
