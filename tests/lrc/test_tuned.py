@@ -45,7 +45,14 @@ def test_the_units_of_the_features_do_not_matter():
     )
 
 
-@pytest.mark.parametrize(("unit", "kind"), [(1, "tf-idf"), (0.3, "max-abs")])
+@pytest.mark.parametrize(
+    ("unit", "kind"),
+    [
+        (1, "tf-idf"),
+        (0.3, "tf-idf"),
+        (np.random.default_rng(1).uniform(0.1, 1, (80, 30)), "max-abs"),
+    ],
+)
 def test_mostly_zero_features_are_scaled_alike_however_stored(unit, kind):
     counts = np.random.default_rng(0).poisson(0.15, size=(80, 30)) * unit
     Y = counts[:, :3] > 0
