@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.harness import Row
 from mlnotes import baselines
-from mlnotes.baselines.single_positive import LOSSES
+from mlnotes.baselines._single_positive_losses import LOSSES
 from mlnotes.experiments import Tuned, compare
 
 # Average precision and ranking loss of a method that is not named there, from

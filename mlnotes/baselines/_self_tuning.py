@@ -51,10 +51,11 @@ class SelfTuningClassifier(MultiLabelClassifier):
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit to features X of shape (n, d) and labels y of shape (n, c)."""
-        X, Y, groups = self._scaled_training_data(X, y)
-        is_auto = self.penalty == "auto"
+        X, Y = self._prepare(X, y)
+        groups = groups_of_equal_rows(X) if self.penalty == "auto" else None
+        X = self._scaled(X)
         self.penalty_ = float(
-            self._search(X, Y, groups) if is_auto else self.penalty
+            self.penalty if groups is None else self._search(X, Y, groups)
         )
         result = self._solve(X, Y, self.penalty_, self.tol, None)
         W, self.intercept_ = self._linear_model(result.solution)
@@ -69,10 +70,8 @@ class SelfTuningClassifier(MultiLabelClassifier):
         X = self._scaled(self._new_rows(X))
         return X @ self.coef_.T + (self.intercept_ - self.threshold_)
 
-    def _scaled_training_data(
-        self, X: MatrixLike, y: MatrixLike
-    ) -> tuple[Matrix, Array, Array]:
-        """Check everything; return X scaled, Y, and groups of equal rows."""
+    def _prepare(self, X: MatrixLike, y: MatrixLike) -> tuple[Matrix, Array]:
+        """Check everything and fit the scaler; return X unscaled, and Y."""
         check_weight(self.tol, "tol")
         check_count(self.max_iter, "max_iter")
         if not isinstance(self.penalty, str) or self.penalty != "auto":
@@ -87,7 +86,7 @@ class SelfTuningClassifier(MultiLabelClassifier):
         self._length = 1.0
         if self.scale:
             self._length = typical_length(self._scaled(X))
-        return self._scaled(X), Y, groups_of_equal_rows(X)
+        return X, Y
 
     def _scaled(self, X: Matrix) -> Matrix:
         if self._scaler is None:

@@ -9,6 +9,7 @@ supervised multi-label classification", CVPR 2022.
 import numpy as np
 from scipy.special import expit
 
+from mlnotes._checks import check_choice, check_weight
 from mlnotes._typing import Array
 from mlnotes.regression.one_vs_all import Loss, logistic
 
@@ -26,6 +27,8 @@ def single_positive_loss(
     A row has ``expected`` labels on average. For large-loss rejection, give
     the Y that `without_largest_losses` returns.
     """
+    check_choice(loss, "loss", LOSSES)
+    check_weight(alpha, "alpha", positive=True)
     ones, zeros = 1.0 * (Y == 1), 1.0 * (Y == 0)
     if loss == "weighted":
         return logistic(ones, zeros / max(Y.shape[1] - 1, 1))

@@ -8,17 +8,15 @@ import numpy as np
 from scipy.optimize import minimize
 
 from mlnotes._checks import (
-    check_choice,
     check_count,
     check_share,
     check_weight,
     require_memory,
 )
-from mlnotes._duplicates import group_folds
+from mlnotes._duplicates import group_folds, groups_of_equal_rows
 from mlnotes._typing import Array, Matrix, MatrixLike, Seed
 from mlnotes.baselines._self_tuning import SmoothLossClassifier
 from mlnotes.baselines._single_positive_losses import (
-    LOSSES,
     single_positive_loss,
     without_largest_losses,
 )
@@ -195,7 +193,8 @@ class SinglePositive(SmoothLossClassifier):
         self._network = None
         if not self.hidden_units:
             return super().fit(X, y)
-        X, Y, groups = self._scaled_training_data(X, y)
+        X, Y = self._prepare(X, y)
+        X, groups = self._scaled(X), groups_of_equal_rows(X)
         self.penalty_ = 0.0 if self.penalty == "auto" else float(self.penalty)
         self.n_iter_ = self._best_epochs(X, Y, groups)
         network = next(islice(self._epochs(X, Y), self.n_iter_ - 1, None))
@@ -210,8 +209,6 @@ class SinglePositive(SmoothLossClassifier):
         return X if self._network is None else self._network.hidden(X)
 
     def _check_parameters(self, Y: Array) -> None:
-        check_choice(self.loss, "loss", LOSSES)
-        check_weight(self.alpha, "alpha", positive=True)
         check_share(self.keep_rate, "keep_rate")
         check_share(self.rejected, "rejected", positive=False)
         check_weight(self.learning_rate, "learning_rate", positive=True)

@@ -153,8 +153,10 @@ class Control(BaseEstimator):
         g = CONTROLS[self.name](X, Y)
         if not tagged.all():  # the untagged rows must not affect the others
             g[tagged] = CONTROLS[self.name](X[tagged], Y[tagged])
-        bound = lower_bound(g[Y == 1], g[(Y == 0) & tagged[:, None]])
-        self.keep_rate_ = bound.rate if is_guessed else self.keep_rate
+        self.keep_rate_ = self.keep_rate
+        if is_guessed:
+            unobserved = (Y == 0) & tagged[:, None]
+            self.keep_rate_ = lower_bound(g[Y == 1], g[unobserved]).rate
         P = np.maximum(Y, hidden_posterior(g, self.keep_rate_))
         P[~tagged] = np.clip(g[~tagged] / self.keep_rate_, 0, 1)
         self.probabilities_ = condition_on_absences(P, absent)

@@ -106,3 +106,8 @@ def test_a_network_is_seeded_and_takes_sparse_rows_and_unknown_entries():
     assert model.set_params(hidden_units=0, max_iter=99).fit(
         X, seen
     ).coef_.shape == (4, 5)
+
+
+def test_a_misspelt_loss_is_refused():
+    with pytest.raises(ValueError, match="loss"):
+        single_positive_loss(np.eye(2), "entrpy")
