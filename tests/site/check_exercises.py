@@ -100,7 +100,7 @@ def test_an_endless_loop_is_stopped_and_the_next_check_works(reader):
 
 
 def test_the_draft_outlives_a_reload_until_it_is_given_up(reader):
-    """Served only: under file://, Chromium now and then loses any page's storage."""
+    """Under file://, Chromium now and then loses any page's storage."""
     form = reader.open(FIRST).locator(".practice").first
     editor = form.locator("textarea")
     starter = editor.input_value()
